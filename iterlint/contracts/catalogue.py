@@ -1,0 +1,137 @@
+"""The built-in catalogue merged with the user's contracts, indexed by name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import tomli
+
+from iterlint.contracts.model import Contract
+from iterlint.contracts.schema import IDENTITY_KEYS, STREAM_KEYS, dotted_names, read_contract
+from iterlint.contracts.table import Table, suggestion
+from iterlint.errors import UsageError
+
+CATALOG_FOLDER = os.path.join(os.path.dirname(__file__), "catalog")
+#: The keys of `[tool.iterlint]` that `Catalogue` reads.
+CONFIG_KEYS = ("streams", "enable-streams", "handlers")
+
+#: What a library function does, for `[roles]`. docs/contracts.md explains each.
+_ROLES = (
+    *("pass-through", "last-argument", "chain", "flatten", "zip", "collect", "encode", "field"),
+    *("submit", "expects-error", "not-a-stream", "transparent-decorator", "property"),
+    *("test-double", "copy-method", "encode-method", "log-method"),
+)
+
+
+@cache
+def _built_in() -> list[Table]:
+    tables = []
+    for name in sorted(os.listdir(CATALOG_FOLDER)):
+        with open(os.path.join(CATALOG_FOLDER, name), "rb") as file:
+            keys = ("library", "version", "aliases", "roles", "streams")
+            tables.append(Table(tomli.load(file), name, keys))
+    return tables
+
+
+class Catalogue:
+    """Raises `UsageError`, naming the key, if `config` (a `[tool.iterlint]` table) has a mistake."""
+
+    def __init__(self, config: Mapping[str, Any] | None = None) -> None:
+        user = Table(dict(config or {}), "tool.iterlint", CONFIG_KEYS)
+        self.aliases: dict[str, str] = {}
+        self.roles: dict[str, str] = dict.fromkeys(dotted_names(user, "handlers"), "handler")
+        self._entries: dict[str, tuple[Table, str, str]] = {}
+        for file in _built_in():
+            self._add_library(file)
+        self._add_user_streams(user)
+        #: Every contract, also those that are switched off.
+        self.contracts = [
+            read_contract(self._inherit(table), library, version)
+            for table, library, version in self._entries.values()
+        ]
+        self._index([contract for contract in self.contracts if contract.enabled])
+
+    def canonical(self, name: str) -> str:
+        """The one name by which the catalogue knows a dotted name."""
+        known, *rest = name.split(".")
+        known = self.aliases.get(known, known)
+        for attribute in rest:
+            known = self.member(known, attribute)
+        return known
+
+    def member(self, owner: str, attribute: str) -> str:
+        """The canonical name of an attribute of the canonical `owner`."""
+        name = f"{owner}.{attribute}"
+        return self.aliases.get(name, name)
+
+    def _add_library(self, file: Table) -> None:
+        for name, spellings in file.get("aliases", dict, {}).items():
+            self.aliases.update(dict.fromkeys(spellings, name))
+        roles = Table(file.get("roles", dict, {}), f"{file.where}.roles", _ROLES)
+        for role in roles.values:
+            self.roles.update(dict.fromkeys(roles.strings(role), role))
+        for table in file.tables("streams", STREAM_KEYS):
+            library, version = file.required("library"), file.required("version")
+            self._entries[table.required("id")] = (table, library, version)
+
+    def _add_user_streams(self, user: Table) -> None:
+        for name in user.strings("enable-streams"):
+            if name not in self._entries:
+                hint = suggestion(name, self._entries)
+                user.reject("enable-streams", f"names the unknown stream `{name}`{hint}")
+            self._change(name, Table({"enabled": True}, user.where, STREAM_KEYS))
+        for table in user.tables("streams", STREAM_KEYS):
+            name = table.get("id", str, table.where)
+            if name in self._entries:
+                self._change(name, table)
+            elif "id" in table and not any(
+                k in table for k in ("calls", "call-shapes", "item-types")
+            ):
+                hint = suggestion(name, self._entries)
+                table.reject("id", f"names the unknown stream `{name}`{hint}")
+            else:
+                self._entries[name] = (table, "", "")
+
+    def _change(self, name: str, changes: Table) -> None:
+        table, library, version = self._entries[name]
+        merged = Table({**table.values, **changes.values}, changes.where, STREAM_KEYS)
+        self._entries[name] = (merged, library, version)
+
+    def _inherit(self, table: Table, seen: Sequence[str] = ()) -> Table:
+        if "like" not in table:
+            return table
+        name = table.required("like")
+        if name in seen:
+            raise UsageError(f"`{table.where}.like` leads back to itself")
+        if name not in self._entries:
+            hint = suggestion(name, self._entries)
+            table.reject("like", f"names the unknown stream `{name}`{hint}")
+        model = self._inherit(self._entries[name][0], [*seen, name]).values
+        inherited = {key: value for key, value in model.items() if key not in IDENTITY_KEYS}
+        return Table({**inherited, **table.values}, table.where, STREAM_KEYS)
+
+    def _index(self, enabled: list[Contract]) -> None:
+        self.roles = {self.canonical(name): role for name, role in self.roles.items()}
+        #: By canonical name, the user's first. A name that only has contracts which are switched
+        #: off is present too, so that nothing is inferred about it.
+        self.by_call: dict[str, list[Contract]] = {
+            self.canonical(name): [] for contract in self.contracts for name in contract.calls
+        }
+        self.by_method: dict[str, list[Contract]] = {}
+        self.by_item_type: dict[str, Contract] = {}
+        for contract in sorted(enabled, key=lambda contract: bool(contract.library)):
+            for name in dict.fromkeys(self.canonical(name) for name in contract.calls):
+                self.by_call[name].append(contract)
+            for method in dict.fromkeys(shape.attributes[-1] for shape in contract.call_shapes):
+                self.by_method.setdefault(method, []).append(contract)
+            for name in contract.item_types:
+                self.by_item_type.setdefault(self.canonical(name), contract)
+        #: Every name that leads somewhere in the catalogue.
+        self.prefixes: set[str] = set()
+        for name in (*self.by_call, *self.by_item_type, *self.aliases, *self.roles):
+            while name and name not in self.prefixes:
+                self.prefixes.add(name)
+                name = name.rpartition(".")[0]

@@ -1,0 +1,177 @@
+"""The TOML schema of a contract, as docs/contracts.md describes it."""
+
+from __future__ import annotations
+
+from iterlint.contracts.describe import describe
+from iterlint.contracts.model import CallShape, Condition, Contract, ErrorForm, ToolErrors
+from iterlint.contracts.shapes import ELEMENTS, Fault, Item, Key, Known, Shape, Tag
+from iterlint.contracts.table import Table
+from iterlint.errors import UsageError
+
+STREAM_KEYS = (
+    *("id", "like", "enabled", "calls", "call-shapes", "item-types", "when", "delivery", "at"),
+    *("errors", "after-error", "endless", "dropped", "settled-by", "returns-argument"),
+    *("tool-errors", "note"),
+)
+#: What `like` does not copy: these say which calls a contract is about, not how they behave.
+IDENTITY_KEYS = ("id", "like", "enabled", "calls", "call-shapes", "item-types", "when")
+_ERROR_KEYS = (
+    *("read", "false-on-error", "tag", "values", "success", "classes", "instance-of"),
+    *("exception", "exception-classes", "truth-tells", "missing", "none", "known"),
+    *("mapping", "closed", "length", "secondary", "channel", "check"),
+)
+_TOOL_KEYS = (
+    *("read", "known", "agent-arguments", "tools-argument", "hosted-tools", "watcher-arguments"),
+    *("settings-argument", "limit-argument", "note", "help"),
+)
+_CONDITION_KEYS = ("argument", "position", "default", "is", "equals", "differs", "absent")
+_DROPPED = ("stream-never-iterated", "results-discarded", "error-swallowed", "allowed")
+_AFTER_ERROR = ("stops", "continues", "mixed", "raises", "unknown")
+
+
+def read_contract(table: Table, library: str = "", version: str = "") -> Contract:
+    """Builds a contract from one `[[streams]]` table."""
+    delivery = table.choice("delivery", ("stream", "list", "value"), "stream")
+    after_error = table.choice("after-error", _AFTER_ERROR, "unknown")
+    endless = table.get("endless", bool, False)
+    contract = Contract(
+        id=table.get("id", str, "config"),
+        errors=tuple(
+            _error_form(entry)._replace(after_error=after_error, endless=endless)
+            for entry in table.tables("errors", _ERROR_KEYS)
+        ),
+        calls=dotted_names(table, "calls"),
+        call_shapes=tuple(
+            CallShape(tuple(entry.required("method").split(".")), entry.strings("keywords"))
+            for entry in table.tables("call-shapes", ("method", "keywords"))
+        ),
+        item_types=dotted_names(table, "item-types"),
+        when=tuple(_condition(entry) for entry in table.tables("when", _CONDITION_KEYS)),
+        delivery=delivery,
+        at=_path(table, "at", table.get("at", str, ".")),
+        dropped=table.choice("dropped", _DROPPED, _DROPPED[delivery != "stream"]),
+        settled_by=table.strings("settled-by"),
+        returns_argument=table.get("returns-argument", bool, False),
+        tool_errors=_tool_errors(table),
+        note=table.get("note", str, ""),
+        enabled=table.get("enabled", bool, True),
+        library=library,
+        version=version,
+    )
+    if not (contract.calls or contract.call_shapes or contract.item_types):
+        table.reject("calls", "is required, unless `call-shapes` or `item-types` is given")
+    if "errors" not in table and contract.enabled:
+        table.reject("errors", "is required; write `errors = []` for a stream that raises")
+    return contract
+
+
+def dotted_names(table: Table, key: str) -> tuple[str, ...]:
+    names = table.strings(key)
+    for name in names:
+        if "." not in name or not all(part.isidentifier() for part in name.split(".")):
+            table.reject(key, f"must hold full names such as `package.module.name`, not `{name}`")
+    return names
+
+
+def _condition(table: Table) -> Condition:
+    tests = [key for key in ("is", "equals", "differs", "absent") if key in table]
+    if len(tests) != 1:
+        raise UsageError(f"`{table.where}` needs one of `is`, `equals`, `differs` and `absent`")
+    test = tests[0]
+    if test == "is":
+        test = "true" if table.get("is", bool, True) else "false"
+    elif test == "absent" and not table.get("absent", bool, True):
+        table.reject("absent", "can only be true")
+    return Condition(
+        table.required("argument"),
+        test,
+        _constant(table, test, table.values.get(test)),
+        table.count("position"),
+        _constant(table, "default", table.values.get("default")),
+    )
+
+
+def _constant(table: Table, key: str, value: object) -> object:
+    if value is not None and not isinstance(value, (bool, int, str)):
+        table.reject(key, "must be a string, an integer, true or false")
+    return value
+
+
+def _path(table: Table, key: str, text: str) -> tuple[Key, ...]:
+    if text == ".":
+        return ()
+    if not all(text.split(".")):
+        table.reject(key, f"must be `.` or a path such as `result.error` or `1`, not `{text}`")
+    return tuple(int(step) if step.isdecimal() else step for step in text.split("."))
+
+
+def _leaves(table: Table) -> list[tuple[tuple[Key, ...], Shape]]:
+    if ("tag" in table) != ("values" in table):
+        table.reject("values" if "tag" in table else "tag", "is required: they go together")
+    exact = table.strings("exception-classes")
+    truth_tells = table.get("truth-tells", bool, False)
+    shapes: dict[str, Shape] = {
+        "tag": Tag(table.strings("values"), table.strings("success")),
+        "exception": Item("exception", (), exact, closed=bool(exact), truth_tells=truth_tells),
+        "missing": Item("missing", truth_tells=True),
+        "false-on-error": Fault(truthy=False),
+        "read": Fault(),
+    }
+    leaves = [
+        (_path(table, key, text), shape)
+        for key, shape in shapes.items()
+        for text in table.strings(key)
+    ]
+    if not leaves and "classes" not in table:
+        raise UsageError(f"`{table.where}` needs one of `classes`, `{'`, `'.join(shapes)}`")
+    leaves += [(_path(table, "none", text), Known(None)) for text in table.strings("none")]
+    for text, value in table.get("known", dict, {}).items():
+        leaves.append((_path(table, "known", text), Known(_constant(table, "known", value))))
+    return leaves
+
+
+def _tree(leaves: list[tuple[tuple[Key, ...], Shape]], mapping: bool) -> Shape:
+    branches: dict[Key, list[tuple[tuple[Key, ...], Shape]]] = {}
+    for path, shape in leaves:
+        if not path:
+            return shape
+        branches.setdefault(path[0], []).append((path[1:], shape))
+    fields = tuple((key, _tree(below, mapping)) for key, below in branches.items())
+    if any(isinstance(key, int) for key in branches):
+        return Item("tuple", fields)
+    return Item("mapping" if mapping and ELEMENTS not in branches else "object", fields)
+
+
+def _error_form(table: Table) -> ErrorForm:
+    shape = _tree(_leaves(table), table.get("mapping", bool, False))
+    if isinstance(shape, Item) and shape.kind != "exception":
+        shape = shape._replace(
+            error_classes=table.strings("classes"),
+            classes=table.strings("instance-of"),
+            closed=table.get("closed", bool, False),
+            length=table.count("length"),
+        )
+    channel, check = describe(shape)
+    return ErrorForm(
+        shape,
+        table.get("channel", str, channel),
+        table.get("check", str, check),
+        secondary=table.get("secondary", bool, False),
+    )
+
+
+def _tool_errors(stream: Table) -> ToolErrors | None:
+    if "tool-errors" not in stream:
+        return None
+    table = Table(stream.values["tool-errors"], f"{stream.where}.tool-errors", _TOOL_KEYS)
+    return ToolErrors(
+        _error_form(table),
+        table.strings("agent-arguments"),
+        table.required("tools-argument"),
+        table.strings("hosted-tools"),
+        table.strings("watcher-arguments"),
+        table.required("settings-argument"),
+        table.required("limit-argument"),
+        table.required("note"),
+        table.required("help"),
+    )

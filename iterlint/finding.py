@@ -1,0 +1,70 @@
+"""What an analysis returns. All of it is plain data that can be cached or sent to a process."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    """A position in a file. Both count from 1, and the column counts characters."""
+
+    row: int
+    column: int
+
+
+class Span(NamedTuple):
+    """A stretch of a file. The end is exclusive."""
+
+    filename: str
+    location: Location
+    end_location: Location
+
+
+class Finding(NamedTuple):
+    """One mistake."""
+
+    code: str
+    message: str
+    filename: str
+    location: Location
+    end_location: Location
+    note: str = ""
+    help: str = ""
+    #: The `yield` or annotation that emits the error, for a producer in the project.
+    related: Span | None = None
+    #: The dotted name of the enclosing function; empty at module level.
+    function: str = ""
+    #: The source between `location` and `end_location`.
+    source: str = ""
+    #: The notebook cell, from 1. Rows then count from the start of that cell.
+    cell: int | None = None
+
+
+class StreamUse(NamedTuple):
+    """One consumer of a stream."""
+
+    span: Span
+    function: str
+    #: "checked", "passed on" or "dropped".
+    verdict: str
+
+
+class StreamRecord(NamedTuple):
+    """A stream that a file produces or consumes."""
+
+    producer: str
+    channel: str
+    #: "stops", "continues", "mixed", "raises" or "unknown".
+    after_error: str
+    #: The catalogue id, "config" or "inferred".
+    origin: str
+    #: The `yield` or annotation that emits the error, for a producer in the project.
+    emitted_at: Span | None
+    uses: tuple[StreamUse, ...]
+
+
+class FileResult(NamedTuple):
+    """The findings of every rule in one file, before selection and suppression."""
+
+    findings: tuple[Finding, ...] = ()
+    streams: tuple[StreamRecord, ...] = ()

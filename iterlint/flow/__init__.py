@@ -1,0 +1,1 @@
+"""What a function yields, and what becomes of an error item."""

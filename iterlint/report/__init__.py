@@ -1,0 +1,1 @@
+"""Suppression, the baseline and the output formats."""

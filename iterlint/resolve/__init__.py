@@ -1,0 +1,1 @@
+"""What a name, attribute or call refers to, across modules, on demand."""

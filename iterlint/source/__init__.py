@@ -1,0 +1,1 @@
+"""Finding files, reading them and cutting them into statements."""
