@@ -1,0 +1,93 @@
+"""ITL3xx: streams, results and errors that are thrown away whole."""
+
+from __future__ import annotations
+
+from iterlint.rules.rule import Rule
+
+_PUBLISH = """\
+import docker
+
+
+def publish(client: docker.DockerClient, image):
+"""
+_PUSH_LOOP = f"""{_PUBLISH}\
+    for line in client.images.push(image, stream=True, decode=True):
+"""
+_PUSH_CHECKED = f"""{_PUSH_LOOP}\
+        if "error" in line:
+            raise RuntimeError(line["error"])
+"""
+
+STREAM_DRAINED = Rule(
+    "ITL301",
+    "stream-drained",
+    True,
+    "Items that can carry errors are thrown away whole.",
+    """\
+The stream is run for its side effects: the loop variable is unused, or `list(stream)` or
+`deque(stream, 0)` is discarded. That is right for a producer that raises. This one reports its
+failures as items, so the code goes on as if the work had succeeded.
+
+Look at each item. Draining inside `pytest.raises` or `assertRaises` is taken to be deliberate.""",
+    bad=f"{_PUSH_LOOP}        pass\n",
+    good=_PUSH_CHECKED,
+)
+
+_PURGE = """\
+from minio import Minio
+
+
+def purge(store: Minio, doomed):
+"""
+
+STREAM_NEVER_ITERATED = Rule(
+    "ITL302",
+    "stream-never-iterated",
+    True,
+    "A lazy stream is created and dropped, so the work never runs or its errors never surface.",
+    """\
+Calling a generator does nothing until it is iterated. Some calls, such as `Executor.map`, do start
+the work, but keep its errors until the results are read.
+
+Iterate the result.""",
+    bad=f"""{_PURGE}\
+    store.remove_objects("bucket", doomed)
+""",
+    good=f"""{_PURGE}\
+    for failure in store.remove_objects("bucket", doomed):
+        raise RuntimeError(failure)
+""",
+)
+
+RESULTS_DISCARDED = Rule(
+    "ITL303",
+    "results-discarded",
+    True,
+    "A finished call's result is dropped, and its errors are read nowhere else.",
+    """\
+The call does its work and returns normally whether or not the work succeeded. The only record of a
+failure is in the result.
+
+Keep the result and look at it.""",
+    bad=f"{_PUBLISH}    client.images.push(image)\n",
+    good=_PUSH_CHECKED,
+)
+
+ERROR_SWALLOWED = Rule(
+    "ITL304",
+    "error-swallowed",
+    False,
+    "The error is tested and then dropped without a trace.",
+    """\
+The branch that finds the error holds only `pass`, `continue` or `break`. The rule also reports a
+`gather(..., return_exceptions=True)` whose list is discarded, unless the function cancels something:
+that is the usual way to wait for cancelled tasks.
+
+Raise, log or count the error. Dropping one is often deliberate, so the rule is off by default.""",
+    bad=f"""{_PUSH_LOOP}\
+        if "error" in line:
+            continue
+        print(line["status"])
+""",
+    good=_PUSH_CHECKED,
+)

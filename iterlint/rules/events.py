@@ -1,0 +1,146 @@
+"""ITL2xx: streams of events, exceptions and futures."""
+
+from __future__ import annotations
+
+from iterlint.rules.rule import Rule
+
+_ASK = """\
+from google.adk.runners import Runner
+
+
+async def ask(runner: Runner, message):
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=message):
+"""
+_ASK_CHECKED = f"""{_ASK}\
+        if event.error_code:
+            raise RuntimeError(event.error_message or event.error_code)
+        if event.content:
+            print(event.content.parts[0].text)
+"""
+
+EVENT_ERROR_UNCHECKED = Rule(
+    "ITL201",
+    "event-error-unchecked",
+    True,
+    "An event's error field, key, tag or class is never inspected.",
+    """\
+The producer reports a failure as one more event and raises nothing. A loop that only picks out the
+events it wants ends normally, and the caller takes an empty or partial result for a success.
+
+Read the error field, or test for the error's tag or class. Reading a tag counts only if the test
+singles the error out, or if the default branch raises or passes the event on. Yielding, returning,
+storing, printing or logging the whole event hands the duty to someone else, and is not reported.""",
+    bad=f"""{_ASK}\
+        if event.content:
+            print(event.content.parts[0].text)
+""",
+    good=_ASK_CHECKED,
+)
+
+_CHEF = """\
+from google.adk.agents import LlmAgent, RunConfig
+from google.adk.runners import InMemoryRunner
+
+
+def search_recipes(query: str) -> dict:
+    return {"recipes": [query]}
+
+
+runner = InMemoryRunner(agent=LlmAgent(name="chef", model="m", tools=[search_recipes]))
+
+
+async def ask(message):
+    async for event in runner.run_async(
+        user_id="u",
+        session_id="s",
+        new_message=message,
+"""
+_CHEF_LOOP = """\
+    ):
+        if event.error_code:
+            raise RuntimeError(event.error_code)
+"""
+
+TOOL_ERROR_UNBOUNDED = Rule(
+    "ITL202",
+    "tool-error-unbounded",
+    True,
+    "An agent with tools is run with nothing to notice or bound a tool that keeps failing.",
+    """\
+In Google ADK a tool's failure is an ordinary event: a function response that holds
+`{"error": ...}`. The event's `error_code` stays unset, so checking it sees nothing. The model reads
+the error and tries again, by default up to 500 times, while the caller waits and pays.
+
+Set a positive `max_llm_calls`, or read `event.get_function_responses()` in the loop, or watch the
+responses with an `after_tool_callback` or a plugin. The rule applies only where the runner and its
+agent are built in code that iterlint can follow.""",
+    bad=_CHEF + _CHEF_LOOP,
+    good=f"{_CHEF}        run_config=RunConfig(max_llm_calls=20),\n{_CHEF_LOOP}",
+)
+
+CHECK_UNREACHABLE = Rule(
+    "ITL203",
+    "check-unreachable",
+    True,
+    "The check exists, but a guard that error items fail comes first.",
+    """\
+An error item usually lacks what good items have. A guard such as `if not event.content: continue`
+therefore throws it out before the check below can see it.
+
+Move the check above the guard.""",
+    bad=f"""{_ASK}\
+        if not event.content:
+            continue
+        if event.error_code:
+            raise RuntimeError(event.error_message or event.error_code)
+        print(event.content.parts[0].text)
+""",
+    good=_ASK_CHECKED,
+)
+
+_GATHER = """\
+import asyncio
+
+
+async def fetch_all(jobs):
+    results = await asyncio.gather(*jobs, return_exceptions=True)
+"""
+_GATHER_CHECKED = f"""{_GATHER}\
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
+"""
+
+EXCEPTION_ITEM_UNCHECKED = Rule(
+    "ITL204",
+    "exception-item-unchecked",
+    True,
+    "Items may be exceptions, or futures that hold one, and are never tested or asked.",
+    """\
+An exception that is delivered as an item is not raised, and a future keeps its exception until
+someone calls `result()` or `exception()`. Keeping only the successes is no test: the failures vanish
+without a trace.
+
+Test each item with `isinstance`, or ask each future for its result.""",
+    bad=f"""{_GATHER}\
+    return [result for result in results if isinstance(result, dict)]
+""",
+    good=_GATHER_CHECKED,
+)
+
+PARTIAL_CHECK = Rule(
+    "ITL205",
+    "partial-check",
+    False,
+    "Some forms of the error are tested and others are not.",
+    """\
+A producer may report errors in several forms: `CancelledError` is not an `Exception`, a
+`response.failed` event is not an `error` event, and an SNMP reply has two error slots. A loop that
+tests one form shows that it means to handle errors, and treats the others as results. Passing the
+item on does not excuse that.
+
+Test every form.""",
+    bad=_GATHER_CHECKED.replace("BaseException", "Exception"),
+    good=_GATHER_CHECKED,
+)

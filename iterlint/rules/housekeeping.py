@@ -1,0 +1,38 @@
+"""ITL9xx: findings about the check itself."""
+
+from iterlint.rules.rule import Rule
+
+UNUSED_NOQA = Rule(
+    "ITL901",
+    "unused-noqa",
+    False,
+    "A `# noqa: ITL...` comment suppresses nothing.",
+    """\
+A stale suppression hides the next real finding on its line.
+
+Remove the code from the comment.""",
+    bad="for name in ['a', 'b']:  # noqa: ITL201\n    print(name)\n",
+    good="for name in ['a', 'b']:\n    print(name)\n",
+)
+
+_ROWS = """\
+def rows(source):
+    try:
+        yield source.read(), None
+    except OSError as exc:
+        yield None, exc
+"""
+
+NOT_ANALYSED = Rule(
+    "ITL999",
+    "not-analysed",
+    True,
+    "A file that had to be analysed could not be read or parsed, or is past a limit.",
+    """\
+Such a file is never counted as clean. The message names the cause; the other files are still checked.
+
+iterlint is not a syntax checker: it parses only the files that may produce or consume a stream. Fix
+the file, or exclude it.""",
+    bad=_ROWS.replace("as exc:", "as exc"),
+    good=_ROWS,
+)
