@@ -1,0 +1,64 @@
+"""Turning a file, or content that stands in for it, into Python text."""
+
+from __future__ import annotations
+
+import os
+import stat
+from importlib.util import decode_source
+from typing import NamedTuple
+
+from iterlint.errors import SourceError
+
+MAX_SOURCE_MEGABYTES = 20
+
+
+class Source(NamedTuple):
+    """Python code with `\\n` line ends and no byte order mark."""
+
+    text: str
+    #: For a notebook, the row of `text` on which each cell starts. Cells without code count too.
+    cell_starts: tuple[int, ...] = ()
+
+
+def read_source(path: str, content: bytes | str | None = None) -> Source:
+    """The code in `content`, or else in the file. Raises `SourceError` with the cause."""
+    if path.endswith(".ipynb"):
+        from iterlint.source.notebook import join_cells  # Most runs never need JSON.
+
+        # Outputs make a notebook large, so only its code is held to the limit.
+        text, cell_starts = join_cells(_read(path, limited=False) if content is None else content)
+        return Source(_decode(text), cell_starts)
+    return Source(_decode(_read(path, limited=True) if content is None else content))
+
+
+def _read(path: str, *, limited: bool) -> bytes:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+            raise SourceError("it is not a regular file")
+        if limited:
+            _check_size(status.st_size)
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError as error:
+        raise SourceError(f"it cannot be read: {error.strerror}") from None
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_SOURCE_MEGABYTES * 1_000_000:
+        raise SourceError(f"its code is over the limit of {MAX_SOURCE_MEGABYTES} MB")
+
+
+def _decode(content: bytes | str) -> str:
+    _check_size(len(content))
+    if isinstance(content, str):
+        text = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    else:
+        try:
+            text = decode_source(content)
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            raise SourceError(f"it cannot be decoded: {error}") from None
+    if (offset := text.find("\0")) >= 0:
+        row, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+        raise SourceError("it contains a NUL byte", row, column)
+    return text
