@@ -1,0 +1,35 @@
+import asyncio
+
+
+async def flagged_asyncio_gather(jobs):
+    for page in await asyncio.gather(*jobs, return_exceptions=True):  # expect: ITL204
+        if page:
+            print(page.title)
+
+
+async def quiet_asyncio_gather(jobs):
+    for page in await asyncio.gather(*jobs):
+        print(page.title)
+    for page in await asyncio.gather(*jobs, return_exceptions=True):
+        if isinstance(page, BaseException):
+            raise page
+
+
+async def flagged_asyncio_wait(start):
+    await asyncio.wait([asyncio.create_task(start())])  # expect: ITL303
+
+
+async def quiet_asyncio_wait(start):
+    done, _pending = await asyncio.wait([asyncio.create_task(start())])
+    for task in done:
+        await task
+
+
+async def flagged_asyncio_as_completed(start):
+    for _ in asyncio.as_completed([start(), start()]):  # expect: ITL301
+        pass
+
+
+async def quiet_asyncio_as_completed(start):
+    for job in asyncio.as_completed([start(), start()]):
+        await job

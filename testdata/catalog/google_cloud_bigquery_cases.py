@@ -1,0 +1,12 @@
+from google.cloud import bigquery
+
+
+def flagged_bigquery_insert_rows(client: bigquery.Client, rows):
+    client.insert_rows("table", rows)  # expect: ITL303
+
+
+def quiet_bigquery_insert_rows(client: bigquery.Client, rows):
+    if client.insert_rows_json("table", rows):
+        raise RuntimeError("rows were rejected")
+    rejected = client.insert_rows_json("table", rows)
+    assert rejected == []
