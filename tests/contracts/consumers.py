@@ -1,0 +1,34 @@
+"""Linting and repairing the consumers that the contract tests run."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+
+from advice import follow_help
+
+import iterlint
+
+
+def findings(consumer: Callable, source: str | None = None) -> list[iterlint.Finding]:
+    """The findings in a top-level function, or in its namesake in an edited `source`."""
+    path = Path(inspect.getfile(consumer))
+    found = iterlint.check_source(source or path.read_text("utf-8"), path, isolated=True)
+    return [finding for finding in found if finding.function == consumer.__name__]
+
+
+def codes(consumer: Callable) -> list[str]:
+    return [finding.code for finding in findings(consumer)]
+
+
+def repaired(consumer: Callable, code: str) -> Callable:
+    """The consumer as iterlint's help line would have it.
+
+    Fails unless its one finding is `code`, and the repair clears that.
+    """
+    found = findings(consumer)
+    assert [finding.code for finding in found] == [code]
+    source = follow_help(Path(inspect.getfile(consumer)).read_text("utf-8"), found[0])
+    assert findings(consumer, source) == []
+    namespace = {"__name__": consumer.__module__}
+    exec(compile(source, f"<repaired {consumer.__name__}>", "exec"), namespace)
+    return namespace[consumer.__name__]

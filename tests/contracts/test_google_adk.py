@@ -1,0 +1,166 @@
+import asyncio
+
+import pytest
+from consumers import codes, findings, repaired
+from google.adk.agents import LlmAgent, RunConfig
+from google.adk.agents.invocation_context import LlmCallsLimitExceededError
+from google.adk.runners import Runner
+from google.adk.sessions import InMemorySessionService
+from google.adk.tools.agent_tool import AgentTool
+from google.genai import types
+from scripted_model import ScriptedModel, calls, is_blocked, says
+
+QUESTION = types.UserContent("What is for dinner?")
+SESSIONS = {"app_name": "kitchen", "auto_create_session": True}
+
+
+def runner_of(model, tools=()):
+    agent = LlmAgent(name="chef", model=model, tools=list(tools))
+    return Runner(agent=agent, session_service=InMemorySessionService(), **SESSIONS)
+
+
+def events_of(runner):
+    return list(runner.run(user_id="u", session_id="s", new_message=QUESTION))
+
+
+def find_recipe(dish: str) -> dict:
+    """Looks up a recipe."""
+    return {"recipe": dish}
+
+
+async def answer(runner: Runner):
+    text = ""
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        if event.content:
+            text += event.content.parts[0].text
+    return text
+
+
+async def answer_checked_too_late(runner: Runner):
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        if not event.content:
+            continue
+        if event.error_code:
+            raise RuntimeError(event.error_code)
+
+
+async def authors_in_debug_run(runner: Runner):
+    authors = []
+    for event in await runner.run_debug("What is for dinner?"):
+        authors.append(event.author)
+    return authors
+
+
+async def cook(model):
+    chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
+    runner = Runner(agent=chef, session_service=InMemorySessionService(), **SESSIONS)
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        if event.error_code:
+            return event.error_code
+    return None
+
+
+async def cook_with_limit(model):
+    chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
+    runner = Runner(agent=chef, session_service=InMemorySessionService(), **SESSIONS)
+    async for event in runner.run_async(
+        user_id="u", session_id="s", new_message=QUESTION, run_config=RunConfig(max_llm_calls=20)
+    ):
+        if event.error_code:
+            return event.error_code
+    return None
+
+
+async def cook_and_watch(model):
+    chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
+    runner = Runner(agent=chef, session_service=InMemorySessionService(), **SESSIONS)
+    failures = 0
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        failures += sum("error" in reply.response for reply in event.get_function_responses())
+        if event.error_code or failures == 3:
+            break
+    return failures
+
+
+def test_a_blocked_reply_is_a_final_event_without_content():
+    (event,) = events_of(runner_of(ScriptedModel(script=[is_blocked()])))
+    assert event.error_code == event.finish_reason == "SAFETY"
+    assert (event.content, event.partial, event.is_final_response()) == (None, None, True)
+    assert event.get_function_calls() == event.get_function_responses() == []
+
+
+@pytest.mark.parametrize(
+    ("consumer", "code", "outcome"),
+    [
+        (answer, "ITL201", ""),
+        (answer_checked_too_late, "ITL203", None),
+        (authors_in_debug_run, "ITL201", ["chef"]),
+    ],
+)
+def test_a_blocked_reply_is_lost_until_the_loop_checks(consumer, code, outcome):
+    model = ScriptedModel(script=[is_blocked()])
+    assert asyncio.run(consumer(runner_of(model))) == outcome
+    with pytest.raises(RuntimeError, match="SAFETY"):
+        asyncio.run(repaired(consumer, code)(runner_of(model)))
+
+
+def test_the_check_lets_an_answer_through():
+    runner = runner_of(ScriptedModel(script=[says("Soup")]))
+    assert asyncio.run(repaired(answer, "ITL201")(runner)) == "Soup"
+
+
+def test_run_debug_does_not_print_the_error(capsys):
+    asyncio.run(authors_in_debug_run(runner_of(ScriptedModel(script=[is_blocked()]))))
+    assert "SAFETY" not in capsys.readouterr().out
+
+
+def test_a_failing_tool_is_retried_500_times_with_no_error_code():
+    model = ScriptedModel(script=[calls("find_recipe")])
+    assert asyncio.run(cook(model)) == LlmCallsLimitExceededError.__name__
+    assert model.calls == 500
+    assert codes(cook) == ["ITL202"]
+
+
+def test_the_suggested_limit_ends_the_retries():
+    model = ScriptedModel(script=[calls("find_recipe")])
+    assert asyncio.run(cook_with_limit(model)) == LlmCallsLimitExceededError.__name__
+    assert model.calls == 20
+    assert "RunConfig(max_llm_calls=20)" in findings(cook)[0].help
+    assert codes(cook_with_limit) == []
+
+
+def test_counting_tool_failures_ends_the_retries():
+    model = ScriptedModel(script=[calls("find_recipe")])
+    assert asyncio.run(cook_and_watch(model)) == model.calls == 3
+    assert codes(cook_and_watch) == []
+
+
+def test_agent_tool_turns_a_blocked_sub_agent_into_an_empty_result():
+    taster = LlmAgent(name="taster", model=ScriptedModel(script=[is_blocked()]))
+    model = ScriptedModel(script=[calls("taster", request="Is it good?"), says("Delicious")])
+    events = events_of(runner_of(model, [AgentTool(taster)]))
+    replies = [reply.response for event in events for reply in event.get_function_responses()]
+    assert replies == [{"result": ""}]
+    assert not any(event.error_code for event in events)
+
+
+async def delegate(runner: Runner):
+    """A tool's own loop over a sub-agent, written as `AgentTool` writes it."""
+    last = None
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        last = event.content or last
+    return last.parts[0].text if last else ""
+
+
+def test_a_checked_loop_tells_the_parent_that_its_sub_agent_was_blocked():
+    def run_parent(ask):
+        async def taster() -> str:
+            """Tastes the dish."""
+            return await ask(runner_of(ScriptedModel(script=[is_blocked()])))
+
+        model = ScriptedModel(script=[calls("taster"), says("Delicious")])
+        return events_of(runner_of(model, [taster]))
+
+    assert run_parent(delegate)[-1].content.parts[0].text == "Delicious"
+    with pytest.raises(RuntimeError, match="SAFETY"):
+        run_parent(repaired(delegate, "ITL201"))
