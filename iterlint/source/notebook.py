@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from iterlint.errors import SourceError
+from iterlint.source.mask import mask
 
 _CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(\w+)")
 _MAGICS_THAT_RUN_PYTHON = ("capture", "debug", "prun", "python", "python3", "time", "timeit")
@@ -16,7 +16,7 @@ _INDENTED_CELL = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
 #: A statement that only IPython understands. `kept` is its indent and what it assigns to.
 _MAGIC = re.compile(
     r"""
-    (?P<kept> [ \t]* (?: [\w.,()\[\] ]+ = [ \t]* (?=[%!]) )? )
+    ^ (?P<kept> [ \t]* (?: [\w.,()\[\] ]+ = [ \t]* (?=[%!]) )? )
     (?: [%!?]
       | [\w.*]+ \?\?? [ \t]* $
       | (?: cat | cd | conda | cp | env | load_ext | ls | matplotlib | mkdir | mv | pip | rm | run )
@@ -25,14 +25,6 @@ _MAGIC = re.compile(
     (?: \\\n | . )* \n
     """,
     re.VERBOSE | re.MULTILINE,
-)
-_LEXEME = re.compile(
-    r"""
-      (\"\"\" | ''') (?: \\. | [^\\] )*? \1
-    | (["']) (?: \\. | [^\\\n] )*? \2
-    | \# [^\n]* | \\\n | [][(){}\n]
-    """,
-    re.VERBOSE | re.DOTALL,
 )
 
 
@@ -43,7 +35,7 @@ def join_cells(content: bytes | str) -> tuple[str, tuple[int, ...]]:
         if _INDENTED_CELL.match(code):  # IPython accepts a cell that is indented as a whole.
             text.append("if True:\n")
             row += 1
-        text.append("".join(_statements(code)))
+        text.append(_without_magics(code))
         starts.append(row)
         row += code.count("\n")
     return "".join(text), tuple(starts)
@@ -79,23 +71,20 @@ def _python_in(cell: dict[str, Any]) -> str:
     return code.encode(errors="replace").decode()  # JSON can hold half a surrogate pair.
 
 
-def _statements(code: str) -> Iterator[str]:
-    """The logical lines of a cell, with `...` in place of each magic."""
-    start = 0
-    while start < len(code):
-        if magic := _MAGIC.match(code, start):
-            end = magic.end()
-            yield magic["kept"] + "..." + "\n" * magic[0].count("\n")
-        else:
-            end = _statement_end(code, start)
-            yield code[start:end]
-        start = end
+def _without_magics(code: str) -> str:
+    """A cell with `...` in place of each magic."""
+    pieces, start, position = [], 0, 0
+    while magic := _MAGIC.search(code, position):
+        python, position = code[start : magic.start()], magic.end()
+        if _is_complete(python):  # Otherwise this is the middle of a statement, such as `% 2)`.
+            pieces += [python, magic["kept"], "...", "\n" * magic[0].count("\n")]
+            start = position
+    return "".join([*pieces, code[start:]])
 
 
-def _statement_end(code: str, start: int) -> int:
-    depth = 0
-    for lexeme in _LEXEME.finditer(code, start):
-        depth += (lexeme[0] in "([{") - (lexeme[0] in ")]}")
-        if lexeme[0] == "\n" and depth <= 0:
-            return lexeme.end()
-    return len(code)
+def _is_complete(python: str) -> bool:
+    try:
+        masked = mask(f"\n{python}")
+    except SourceError:
+        return False
+    return masked.endswith("\n") and masked.count("(") <= masked.count(")")

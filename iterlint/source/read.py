@@ -8,6 +8,7 @@ from importlib.util import decode_source
 from typing import NamedTuple
 
 from iterlint.errors import SourceError
+from iterlint.source.mask import error_at
 
 MAX_SOURCE_MEGABYTES = 20
 
@@ -59,6 +60,5 @@ def _decode(content: bytes | str) -> str:
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise SourceError(f"it cannot be decoded: {error}") from None
     if (offset := text.find("\0")) >= 0:
-        row, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-        raise SourceError("it contains a NUL byte", row, column)
+        raise error_at(text, offset, "it contains a NUL byte")
     return text

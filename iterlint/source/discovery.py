@@ -1,0 +1,153 @@
+"""Which files to check: the folder walk, and the patterns that exclude files from it."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from iterlint.source.gitignore import IGNORE_FILES, IgnoreFile, ignore_files_in, is_ignored
+
+DEFAULT_EXCLUDE = (
+    *(".bzr", ".direnv", ".eggs", ".git", ".git-rewrite", ".hg", ".ipynb_checkpoints"),
+    *(".iterlint_cache", ".mypy_cache", ".nox", ".pants.d", ".pyenv", ".pytest_cache", ".pytype"),
+    *(".ruff_cache", ".svn", ".tox", ".venv", ".vscode", "__pycache__", "__pypackages__"),
+    *("_build", "buck-out", "dist", "node_modules", "site-packages", "venv"),
+)
+_SUFFIXES = (".py", ".ipynb")
+
+
+class Globs:
+    """Patterns as ruff reads them: one with a slash is a path from `root`, any other a name."""
+
+    def __init__(self, patterns: Iterable[str], root: str = "") -> None:
+        escaped_root = "".join(f"[{char}]" if char in "*?[" else char for char in root)
+        self._plain_names = set()
+        names, paths = [], []
+        for pattern in patterns:
+            for glob in _expand(pattern.rstrip("/")):
+                if "/" in pattern:
+                    paths.append(os.path.normpath(os.path.join(escaped_root, glob)))
+                elif any(char in glob for char in "*?["):
+                    names.append(glob)
+                else:
+                    self._plain_names.add(glob)
+        self._names, self._paths = _any_of(names), _any_of(paths)
+
+    def matches(self, path: str, name: str) -> bool:
+        return bool(
+            name in self._plain_names
+            or (self._names and self._names.match(name))
+            or (self._paths and self._paths.match(path))
+        )
+
+
+def _expand(pattern: str) -> list[str]:
+    """Spells out `{a,b}` and `**/`, which `fnmatch` lacks."""
+    before, closing, after = pattern.replace("**/", "{,*/}").partition("}")
+    head, opening, choices = before.rpartition("{")
+    if not (opening and closing):
+        return [pattern]
+    return [glob for choice in choices.split(",") for glob in _expand(head + choice + after)]
+
+
+def _any_of(globs: list[str]) -> re.Pattern[str] | None:
+    return re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
+
+
+class Exclusions(NamedTuple):
+    """What one config leaves out."""
+
+    root: str
+    globs: Globs = Globs(DEFAULT_EXCLUDE)
+    extra: tuple[Globs, ...] = ()
+
+    def matches(self, path: str, name: str) -> bool:
+        if self.globs.matches(path, name):
+            return True
+        return bool(self.extra) and any(globs.matches(path, name) for globs in self.extra)
+
+
+#: Gives the exclusions that apply to the entries of a folder.
+ExclusionsFor = Callable[[str], Exclusions]
+
+
+def upwards(path: str) -> Iterator[str]:
+    """An absolute path, and then each folder above it."""
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def repository_root(folder: str) -> str | None:
+    return next((f for f in upwards(folder) if os.path.exists(os.path.join(f, ".git"))), None)
+
+
+def is_excluded(path: str, exclusions_for: ExclusionsFor, named: Collection[str] = ()) -> bool:
+    """Whether a walk would skip `path`, starting from a `named` path or else the project's root."""
+    steps = []
+    for step in upwards(path):
+        if step in named:
+            break
+        steps.append(step)
+    # From the top, as the walk goes: the config inside an excluded folder is never read.
+    for step in reversed(steps):
+        folder, name = os.path.split(step)
+        exclusions = exclusions_for(folder)
+        if (step == path or is_inside(folder, exclusions.root)) and exclusions.matches(step, name):
+            return True
+    return False
+
+
+def _ignore_files_above(folder: str) -> list[IgnoreFile]:
+    root = repository_root(folder) or folder
+    files: list[IgnoreFile] = []
+    for parent in reversed([f for f in upwards(folder) if f != folder and is_inside(f, root)]):
+        names = (*IGNORE_FILES, ".git") if parent == root else IGNORE_FILES
+        files = ignore_files_in(parent, names, files)
+    return files
+
+
+class Discovered(NamedTuple):
+    files: list[str]
+    #: Each folder that could not be listed, with the cause.
+    unreadable: dict[str, str]
+
+
+def discover(
+    paths: Iterable[str], exclusions_for: ExclusionsFor, *, respect_gitignore: bool = True
+) -> Discovered:
+    """The files among the absolute `paths`, and the Python files in the folders among them."""
+    files, unreadable, pending = set(), {}, []
+    for path in paths:
+        if os.path.isdir(path):
+            pending.append((path, _ignore_files_above(path) if respect_gitignore else []))
+        else:
+            files.add(path)
+    while pending:
+        folder, ignore_files = pending.pop()
+        try:
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+        except OSError as error:
+            unreadable[folder] = str(error.strerror)
+            continue
+        exclusions = exclusions_for(folder)
+        if respect_gitignore:
+            ignore_files = ignore_files_in(folder, entries, ignore_files)
+        for name, entry in entries.items():
+            is_folder = entry.is_dir(follow_symlinks=False)  # A link may lead back up.
+            if not (is_folder or name.endswith(_SUFFIXES)):
+                continue
+            if exclusions.matches(entry.path, name) or is_ignored(entry, ignore_files):
+                continue
+            if is_folder:
+                pending.append((entry.path, ignore_files))
+            else:
+                files.add(entry.path)
+    return Discovered(sorted(files), unreadable)
