@@ -1,0 +1,75 @@
+"""The library calls, as docs/library.md describes them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from iterlint.config import ConfigFinder
+from iterlint.errors import InternalError, UsageError
+from iterlint.finding import Finding
+from iterlint.linter import Linter
+from iterlint.source.discovery import Discovered
+
+__all__ = ["Finding", "InternalError", "UsageError", "check_paths", "check_source"]
+
+StrPath = str | os.PathLike[str]
+
+
+def check_paths(
+    paths: StrPath | Iterable[StrPath] = ".",
+    *,
+    select: Iterable[str] | None = None,
+    extend_select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    config: StrPath | None = None,
+    isolated: bool = False,
+    cache_dir: StrPath | None = None,
+    jobs: int = 1,
+) -> list[Finding]:
+    """The findings that `iterlint PATH...` would print, in the same order.
+
+    Raises `UsageError` for a missing path, an unknown rule, or a bad config or baseline.
+    """
+    configs = _configs(select, extend_select, ignore, config, isolated)
+    cache = None if cache_dir is None else os.path.abspath(cache_dir)
+    linter = Linter(configs, cache_dir=cache, jobs=jobs)
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    found = linter.find_files([os.fspath(path) for path in named], {})
+    return linter.check(found, {}).findings
+
+
+def check_source(
+    source: str | bytes,
+    filename: StrPath = "source.py",
+    *,
+    select: Iterable[str] | None = None,
+    extend_select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    config: StrPath | None = None,
+    isolated: bool = False,
+) -> list[Finding]:
+    """The findings in `source`, as if it were saved as `filename`, which need not exist.
+
+    The name decides which config applies and where imports are looked for.
+    """
+    path = os.path.abspath(filename)
+    linter = Linter(_configs(select, extend_select, ignore, config, isolated))
+    return linter.check(Discovered([path], {}), {path: source}).findings
+
+
+def _configs(
+    select: Iterable[str] | None,
+    extend_select: Iterable[str],
+    ignore: Iterable[str],
+    config: StrPath | None,
+    isolated: bool,
+) -> ConfigFinder:
+    selection = {"select": select, "extend-select": extend_select, "ignore": ignore}
+    flags = {
+        key: [codes] if isinstance(codes, str) else list(codes)
+        for key, codes in selection.items()
+        if codes is not None
+    }
+    path = None if config is None else os.fspath(config)
+    return ConfigFinder(flags, path=path, isolated=isolated)

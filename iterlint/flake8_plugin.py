@@ -1,0 +1,62 @@
+"""The flake8 plugin."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import ClassVar
+
+from flake8.exceptions import ExecutionError
+
+from iterlint.config import DEFAULT_CODES, ConfigFinder
+from iterlint.errors import InternalError, UsageError
+from iterlint.finding import Finding
+from iterlint.linter import Linter
+from iterlint.report.terminal import printable
+from iterlint.rules import RULES
+from iterlint.source.discovery import Discovered, is_excluded
+
+
+class Plugin:
+    """flake8 makes one for each file. Asking for `tree` is what makes it do so."""
+
+    #: One for each process, so that a module is read once however many files import it.
+    _linter: ClassVar[Linter]
+    #: The paths on flake8's command line.
+    _named: ClassVar[set[str]]
+
+    def __init__(self, tree: object, filename: str, lines: list[str]) -> None:
+        self._path = os.path.abspath(filename)
+        self._lines = lines
+
+    @classmethod
+    def parse_options(cls, options: Namespace) -> None:
+        selected = [*(options.select or ()), *(options.extend_select or ())]
+        flags = {"extend-select": [code for code in selected if code in RULES]}
+        # Comments are applied here too, or a suppressed finding could use up a baseline entry.
+        cls._linter = Linter(ConfigFinder(flags), ignore_noqa=options.disable_noqa)
+        cls._named = {
+            os.path.abspath(options.stdin_display_name if name == "-" else name)
+            for name in options.filenames or ["."]
+        }
+
+    def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
+        try:
+            findings = self._findings()
+        except (UsageError, InternalError) as error:
+            # The one exception that flake8 prints without a traceback, also from a worker.
+            raise ExecutionError(f"iterlint: {printable(str(error))}") from None
+        for finding in findings:
+            row, column = finding.location
+            yield row, column - 1, f"{finding.code} {printable(finding.message)}", Plugin
+
+    def _findings(self) -> list[Finding]:
+        path, configs = self._path, self._linter.configs
+        named = () if configs.for_run.force_exclude else self._named
+        if is_excluded(path, configs.exclusions_for, named):
+            return []
+        outcome = self._linter.check(Discovered([path], {}), {path: "".join(self._lines)})
+        # `--select ITL` is how flake8 users turn a plugin on, so no prefix reaches an opt-in rule.
+        wanted = DEFAULT_CODES | configs.for_file(path).selectors
+        return [finding for finding in outcome.findings if finding.code in wanted]
