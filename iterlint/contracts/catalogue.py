@@ -22,7 +22,7 @@ CONFIG_KEYS = ("streams", "enable-streams", "handlers")
 _ROLES = (
     *("pass-through", "last-argument", "chain", "flatten", "zip", "collect", "encode", "field"),
     *("submit", "expects-error", "not-a-stream", "transparent-decorator", "property"),
-    *("test-double", "copy-method", "encode-method", "log-method"),
+    *("test-double", "traceback", "copy-method", "encode-method", "log-method"),
 )
 
 
@@ -52,6 +52,7 @@ class Catalogue:
             read_contract(self._inherit(table), library, version)
             for table, library, version in self._entries.values()
         ]
+        self._calls = {name for contract in self.contracts for name in contract.calls}
         self._index([contract for contract in self.contracts if contract.enabled])
 
     def canonical(self, name: str) -> str:
@@ -65,7 +66,9 @@ class Catalogue:
     def member(self, owner: str, attribute: str) -> str:
         """The canonical name of an attribute of the canonical `owner`."""
         name = f"{owner}.{attribute}"
-        return self.aliases.get(name, name)
+        if name in self.aliases or name in self._calls:
+            return self.aliases.get(name, name)
+        return self.aliases.get(f"{owner}.*", name)
 
     def _add_library(self, file: Table) -> None:
         for name, spellings in file.get("aliases", dict, {}).items():
@@ -129,6 +132,9 @@ class Catalogue:
                 self.by_method.setdefault(method, []).append(contract)
             for name in contract.item_types:
                 self.by_item_type.setdefault(self.canonical(name), contract)
+        #: The classes and modules that producers belong to.
+        self.owners = {name.rpartition(".")[0] for name in self.by_call}
+        self.alias_endings = {name.rpartition(".")[2] for name in self.aliases}
         #: Every name that leads somewhere in the catalogue.
         self.prefixes: set[str] = set()
         for name in (*self.by_call, *self.by_item_type, *self.aliases, *self.roles):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from iterlint.contracts.shapes import Key, Shape
+from iterlint.finding import Span
 
 
 class Condition(NamedTuple):
@@ -19,12 +20,10 @@ class Condition(NamedTuple):
     #: Whether the condition holds when the argument is not a literal.
     if_unknown: bool = False
 
-
-class Emitter(NamedTuple):
-    """The statement in the project that emits an error, as a file and an offset in it."""
-
-    filename: str
-    offset: int
+    def holds_for(self, value: object) -> bool:
+        if self.test in ("true", "false"):
+            return bool(value) == (self.test == "true")
+        return (value == self.value) == (self.test == "equals")
 
 
 class ErrorForm(NamedTuple):
@@ -41,7 +40,8 @@ class ErrorForm(NamedTuple):
     #: Whether the producer retries without bound after this error.
     endless: bool = False
     when: tuple[Condition, ...] = ()
-    emitter: Emitter | None = None
+    #: The statement in the project that emits the error.
+    emitter: Span | None = None
 
 
 class CallShape(NamedTuple):
@@ -89,8 +89,8 @@ class Contract(NamedTuple):
     dropped: str = "stream-never-iterated"
     #: Attributes of the result that surface the error without its items.
     settled_by: tuple[str, ...] = ()
-    #: Whether the items are the futures given in the first argument.
-    returns_argument: bool = False
+    #: What the arguments are, if the errors are theirs: "futures", "awaitables" or "function".
+    runs: str = "nothing"
     tool_errors: ToolErrors | None = None
     note: str = ""
     enabled: bool = True

@@ -10,7 +10,7 @@ from iterlint.errors import UsageError
 
 STREAM_KEYS = (
     *("id", "like", "enabled", "calls", "call-shapes", "item-types", "when", "delivery", "at"),
-    *("errors", "after-error", "endless", "dropped", "settled-by", "returns-argument"),
+    *("errors", "after-error", "endless", "dropped", "settled-by", "runs"),
     *("tool-errors", "note"),
 )
 #: What `like` does not copy: these say which calls a contract is about, not how they behave.
@@ -51,7 +51,7 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
         at=_path(table, "at", table.get("at", str, ".")),
         dropped=table.choice("dropped", _DROPPED, _DROPPED[delivery != "stream"]),
         settled_by=table.strings("settled-by"),
-        returns_argument=table.get("returns-argument", bool, False),
+        runs=table.choice("runs", ("nothing", "futures", "awaitables", "function"), "nothing"),
         tool_errors=_tool_errors(table),
         note=table.get("note", str, ""),
         enabled=table.get("enabled", bool, True),

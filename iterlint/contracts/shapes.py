@@ -45,8 +45,6 @@ class Tag(NamedTuple):
     #: Set when the tag tells success from failure, rather than one kind of event from another.
     success: tuple[str, ...] = ()
     owner: int = UNCLAIMED
-    #: Whether the tag is the name of the item's class.
-    is_class: bool = False
 
 
 class Item(NamedTuple):
@@ -62,8 +60,8 @@ class Item(NamedTuple):
     #: Whether `fields` is complete. For an exception: whether its classes are.
     closed: bool = False
     length: int | None = None
-    #: The file and dotted name of the project class that it is an instance of.
-    definition: tuple[str, str] | None = None
+    #: The file and offset of the project class that it is an instance of.
+    definition: tuple[str, int] | None = None
     #: Whether any field that is named like an error counts as the error.
     inferred: bool = False
     #: Whether ordinary items are false, so that a truth test finds the error.

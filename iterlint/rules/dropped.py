@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from iterlint.rules.rule import Rule
+from typing import TYPE_CHECKING
+
+from iterlint.rules import wording
+from iterlint.rules.rule import Report, Rule
+
+if TYPE_CHECKING:
+    from iterlint.flow.fates import Fate
 
 _PUBLISH = """\
 import docker
@@ -91,3 +97,46 @@ Raise, log or count the error. Dropping one is often deliberate, so the rule is 
 """,
     good=_PUSH_CHECKED,
 )
+
+
+def stream_drained(fate: Fate) -> Report | None:
+    consumer = fate.consumer
+    is_unused = consumer.drained or consumer.kind in ("collect", "next")
+    if consumer.touched or not is_unused or (consumer.kind == "collect" and not consumer.drained):
+        return None
+    return wording.report(STREAM_DRAINED, fate, "but its items are thrown away unread")
+
+
+def is_result_dropped(fate: Fate) -> bool:
+    consumer = fate.consumer
+    return not consumer.kind or (
+        consumer.kind == "value" and not consumer.touched and not consumer.slot_names
+    )
+
+
+def result_dropped(fate: Fate) -> Report | None:
+    """ITL302, ITL303 and ITL304, as the contract says."""
+    dropped = fate.stream.contract.dropped
+    if dropped == STREAM_NEVER_ITERATED.name:
+        contract, name = fate.stream.contract, fate.stream.name
+        message = f"the result of `{name}` is never iterated, so its errors never surface"
+        if contract.id == "inferred" and not contract.note:
+            message = f"the result of `{name}` is never iterated, so none of its work is done"
+        advice = wording.advice(fate) if contract.errors else "iterate the result"
+        return Report(
+            STREAM_NEVER_ITERATED, fate.site, message, wording.note(fate), advice, fate.form.emitter
+        )
+    if dropped == RESULTS_DISCARDED.name:
+        return wording.report(RESULTS_DISCARDED, fate, "but its result is discarded")
+    if dropped == ERROR_SWALLOWED.name and "cancel" not in fate.site.statement.scope.text.lower():
+        return wording.report(ERROR_SWALLOWED, fate, "but its result is discarded")
+    return None
+
+
+def error_swallowed(fate: Fate) -> Report | None:
+    if not fate.is_swallowed:
+        return None
+    ending = f"which {wording.reader(fate)} tests and then drops without a trace"
+    return wording.report(ERROR_SWALLOWED, fate, ending)._replace(
+        help="raise, log or count the error"
+    )

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from iterlint.rules.rule import Rule
+from typing import TYPE_CHECKING
+
+from iterlint.contracts.shapes import Item
+from iterlint.rules import wording
+from iterlint.rules.rule import Report, Rule
+
+if TYPE_CHECKING:
+    from iterlint.flow.fates import Fate
 
 _ASK = """\
 from google.adk.runners import Runner
@@ -144,3 +151,48 @@ Test every form.""",
     bad=_GATHER_CHECKED.replace("BaseException", "Exception"),
     good=_GATHER_CHECKED,
 )
+
+
+def lost_event(fate: Fate) -> Report:
+    """ITL201 and ITL204."""
+    reader = wording.reader(fate)
+    if fate.stream.contract.runs == "futures":
+        return wording.report(EXCEPTION_ITEM_UNCHECKED, fate, f"which {reader} never asks for")
+    if _holds_exception(fate.form.shape):
+        return wording.report(EXCEPTION_ITEM_UNCHECKED, fate, f"which {reader} never tests for")
+    return wording.report(EVENT_ERROR_UNCHECKED, fate, f"which {reader} never {wording.verb(fate)}")
+
+
+def check_unreachable(fate: Fate) -> Report | None:
+    if not fate.is_check_unreachable:
+        return None
+    report = wording.report(CHECK_UNREACHABLE, fate, "but a guard keeps them from the check")
+    return report._replace(help=f"move the check above the guard: {report.help}")
+
+
+def tool_error_unbounded(fate: Fate) -> Report | None:
+    tools = fate.stream.contract.tool_errors
+    if not tools or not fate.are_tools_unwatched:
+        return None
+    message = (
+        f"`{fate.stream.name}` runs an agent with tools, "
+        "and nothing notices or stops a tool that keeps failing"
+    )
+    return Report(
+        TOOL_ERROR_UNBOUNDED, fate.site, message, tools.note, wording.fill(tools.help, fate)
+    )
+
+
+def partial_check(fate: Fate) -> Report | None:
+    if not fate.untested:
+        return None
+    ending = f"which {wording.reader(fate)} does not test, though it tests for other failures"
+    return wording.report(PARTIAL_CHECK, fate, ending, fate.untested)
+
+
+def _holds_exception(shape: object) -> bool:
+    if not isinstance(shape, Item):
+        return False
+    return shape.kind == "exception" or (
+        shape.kind == "tuple" and any(_holds_exception(part) for _, part in shape.fields)
+    )

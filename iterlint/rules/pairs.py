@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from iterlint.rules.rule import Rule
+from typing import TYPE_CHECKING
+
+from iterlint.contracts.shapes import Fault, Item, Tag
+from iterlint.rules import wording
+from iterlint.rules.rule import Report, Rule
+
+if TYPE_CHECKING:
+    from iterlint.flow.fates import Fate
 
 _PAGES = """\
 def pages(api):
@@ -93,3 +100,31 @@ Move the check above the first use of the value.""",
 """,
     good=_CHECKED,
 )
+
+
+def lost_slot(fate: Fate) -> Report | None:
+    """ITL101, ITL102 and ITL103, if the items are tuples with a slot for the error."""
+    shape = fate.form.shape
+    slots = (
+        [p for key, p in shape.fields if isinstance(key, int)] if isinstance(shape, Item) else []
+    )
+    if not any(isinstance(p, Fault) for p in slots) or any(isinstance(p, Tag) for p in slots):
+        return None
+    name, reader = fate.consumer.error_name, wording.reader(fate)
+    if not name:
+        return wording.report(ERROR_NOT_UNPACKED, fate, f"which {reader} never reads")
+    if name.startswith("_"):
+        return wording.report(ERROR_DISCARDED, fate, f"which {reader} discards as `{name}`")
+    return wording.report(ERROR_UNREAD, fate, f"which {reader} never reads")
+
+
+def value_before_check(fate: Fate) -> Report | None:
+    use = fate.consumer.early_use
+    if not use or not fate.consumer.checked or not fate.consumer.error_name or fate.consumer.via:
+        return None
+    message = (
+        f"this value is `None` when `{fate.stream.name}` reports a failure, "
+        f"and is used before `{fate.consumer.error_name}` is tested"
+    )
+    advice = f"move the test of `{fate.consumer.error_name}` above this line"
+    return Report(VALUE_BEFORE_CHECK, use, message, wording.note(fate), advice, fate.form.emitter)

@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from iterlint.rules.rule import Rule
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from iterlint.rules import wording
+from iterlint.rules.rule import Report, Rule
+
+if TYPE_CHECKING:
+    from iterlint.flow.fates import Fate
+    from iterlint.flow.scopes import ScopeFacts
 
 _ROWS = """\
 def rows(source):
@@ -77,3 +85,45 @@ rule is off by default.""",
     bad=f"{_SPIN}            print(err)\n",
     good=f"{_SPIN}            raise err\n",
 )
+
+
+def yield_falls_through(facts: ScopeFacts) -> Iterator[Report]:
+    advice = "follow the `yield` with `continue` or `return`"
+    for statement, name in facts.falls_through():
+        message = f"after this `yield`, `{facts.scope.name}` goes on to use `{name}`, which the failed step never set"
+        note = f"`{name}` is then unbound, or still holds the value of the previous round"
+        yield Report(YIELD_FALLS_THROUGH, statement, message, note, advice)
+    for fate in facts.fates():
+        consumer = fate.consumer
+        if consumer.yielded_at and consumer.fell_through and not consumer.via:
+            message = (
+                f"after this `yield`, `{facts.scope.name}` goes on to use a value "
+                f"that is `None` when `{fate.stream.name}` reports a failure"
+            )
+            yield Report(YIELD_FALLS_THROUGH, consumer.yielded_at, message, "", advice)
+
+
+def mixed_continuation(facts: ScopeFacts) -> Iterator[Report]:
+    rows = {f.after_error: f.emitter.location.row for f in facts.own.forms[::-1] if f.emitter}
+    if "stops" in rows and "continues" in rows:
+        yield Report(
+            MIXED_CONTINUATION,
+            facts.scope,
+            f"`{facts.scope.name}` stops after some errors and continues after others",
+            f"it stops after the `yield` on line {rows['stops']}, "
+            f"and continues after the one on line {rows['continues']}",
+            "pick one policy, or raise the errors that end the stream",
+        )
+
+
+def endless_error_stream(fate: Fate) -> Report | None:
+    if not fate.is_endless:
+        return None
+    message = (
+        f"`{fate.stream.name}` retries without bound after an error, "
+        "and this loop never leaves on one"
+    )
+    advice = "leave the loop on an error, or after a number of them"
+    return Report(
+        ENDLESS_ERROR_STREAM, fate.site, message, wording.note(fate), advice, fate.form.emitter
+    )

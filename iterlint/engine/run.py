@@ -1,0 +1,121 @@
+"""The coordinator: which files to survey, which to analyse, and when nothing is left to learn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from iterlint.engine.records import Setup, State, Survey, stamp_of
+from iterlint.engine.search import Search
+from iterlint.engine.shard import Dependencies, Shard
+from iterlint.engine.workers import Pool, ProcessPool
+from iterlint.finding import FileResult
+
+#: Below this, starting a worker costs more than it saves.
+FILES_PER_WORKER = 150
+_SURVEY_BATCH = 128
+
+Progress = Callable[[int, int], None]
+
+
+class Run:
+    def __init__(self, setup: Setup, state: State | None, jobs: int) -> None:
+        self._setup = setup
+        self._jobs = jobs
+        self.state = state or State({}, {}, {}, {}, {}, {})
+        self.has_changed = False
+        self._shard = Shard(setup)
+        self._pool = Pool(self._shard)
+        self._search: Search | None = None
+        #: The files that have been held against the disk, with all that they import.
+        self._verified: set[str] = set()
+
+    def check(self, paths: Sequence[str], progress: Progress | None) -> dict[str, FileResult]:
+        try:
+            changed, reached = self._survey(paths, progress)
+            results = self.state.results
+            is_open = any(path not in self.state.exports for path in reached)
+            if changed or is_open or any(path not in results for path in paths):
+                self.has_changed = True
+                search = self._search = self._search or Search(
+                    self.state, self._shard.triggers, self._setup.skip
+                )
+                search.invalidate(changed)
+                wanted = [path for path in paths if path not in results]
+                tasks = search.plan(reached, wanted, self._verified)
+                if not search.has_begun:
+                    self._grow_pool(tasks * 2)
+                search.run(self._pool, progress)
+                search.collect(self._pool, paths)
+            if self.has_changed:
+                self._record_dependencies()
+            return {path: results[path] for path in paths}
+        finally:
+            if self._pool.size > 1:
+                self._pool.close()
+                self._pool, self._search = Pool(self._shard), None
+
+    def _grow_pool(self, files: int) -> None:
+        size = min(self._jobs, files // FILES_PER_WORKER)
+        if size > self._pool.size == 1 and not (self._search and self._search.has_begun):
+            self._pool = ProcessPool(self._setup, size)
+
+    def _survey(
+        self, paths: Sequence[str], progress: Progress | None
+    ) -> tuple[list[str], list[str]]:
+        """Follows imports from these files. Gives the files that have changed, and all it met."""
+        surveys = self.state.surveys
+        changed: list[str] = []
+        reached: list[str] = []
+        wave = set(paths) - self._verified
+        while wave:
+            self._verified |= wave
+            reached += wave
+            stale = sorted(path for path in wave if not self._is_current(path))
+            self._grow_pool(len(stale))
+            for done, (path, survey) in enumerate(self._read(stale)):
+                self.has_changed = True
+                if (
+                    path not in surveys
+                    or surveys[path].checksum != survey.checksum
+                    or not survey.is_readable
+                ):
+                    changed.append(path)
+                surveys[path] = survey
+                if progress and done % _SURVEY_BATCH == 0:
+                    progress(done, 2 * len(reached))
+            wave = {
+                imported for path in wave for imported in surveys[path].imported
+            } - self._verified
+        return changed, reached
+
+    def _is_current(self, path: str) -> bool:
+        survey = self.state.surveys.get(path)
+        if survey is None or survey.stamp is None or path in self._setup.contents:
+            return False
+        return survey.stamp == stamp_of(path)
+
+    def _read(self, paths: list[str]) -> Iterable[tuple[str, Survey]]:
+        pool = self._pool
+        size = min(_SURVEY_BATCH, len(paths) // pool.size + 1)
+        batches = [paths[start : start + size] for start in range(0, len(paths), size)][::-1]
+        busy = min(pool.size, len(batches))
+        for worker in range(busy):
+            pool.send(worker, "survey", batches.pop())
+        while busy:
+            worker, surveys = pool.receive()
+            if batches:
+                pool.send(worker, "survey", batches.pop())
+            else:
+                busy -= 1
+            yield from surveys.items()
+
+    def _record_dependencies(self) -> None:
+        for worker in range(self._pool.size):
+            self._pool.send(worker, "dependencies")
+        answers: list[Dependencies] = [self._pool.receive()[1] for _ in range(self._pool.size)]
+        for followed, probes in [*answers, self._shard.dependencies()]:
+            for path, modules in followed.items():
+                self.state.followed.setdefault(path, set()).update(modules)
+            for folder, entries in probes.items():
+                _, known = self.state.probes.get(folder, (None, {}))
+                self.state.probes[folder] = (stamp_of(folder), known | entries)

@@ -1,0 +1,38 @@
+"""The first look at a file: what it mentions and imports, without cutting or parsing it."""
+
+from __future__ import annotations
+
+import zlib
+
+from iterlint.engine.records import Setup, Survey, stamp_of
+from iterlint.errors import SourceError
+from iterlint.source.layout import Layout
+from iterlint.source.read import read_source
+from iterlint.source.scan import scan
+
+
+def survey(path: str, setup: Setup, layout: Layout) -> Survey:
+    content = setup.contents.get(path)
+    stamp = stamp_of(path) if content is None else None
+    try:
+        text = read_source(path, content).text
+    except SourceError:
+        return Survey(None, -1, is_readable=False)
+    found = scan(text)
+    packages = {
+        name.partition(".")[0].partition(" ")[0]
+        for module, names in found.imports
+        for name in ((module,) if module else names)
+    }
+    # A library's own source reaches it without naming it.
+    packages.update(layout.enclosing_names(path))
+    imported = [module for module in layout.imported(path, found.imports) if module.endswith(".py")]
+    return Survey(
+        stamp,
+        zlib.crc32(text.encode(errors="replace")),
+        found.names,
+        found.types,
+        found.yields,
+        tuple(imported),
+        tuple(packages),
+    )

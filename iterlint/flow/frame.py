@@ -1,0 +1,179 @@
+"""The state of one function while an error item passes through it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from iterlint.contracts.shapes import (
+    NOBODY,
+    UNCLAIMED,
+    Fault,
+    Item,
+    Known,
+    Many,
+    Shape,
+    Tag,
+)
+from iterlint.flow import predicates
+from iterlint.flow.predicates import Verdict
+from iterlint.flow.trace import Consumer, Trace
+from iterlint.flow.values import (
+    MAX_DEPTH,
+    Env,
+    carriers,
+    depth,
+    is_tracked,
+    is_unclaimed,
+    join,
+    options,
+    parts,
+    with_owner,
+)
+from iterlint.lower.nodes import Call, Comprehension, Dict, Display, Expr, Name, last_name
+from iterlint.source.outline import Statement
+
+_EMPTY_COLLECTIONS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict")
+
+
+class Frame:
+    """Variables, and the marks that reading them leaves in the trace."""
+
+    def __init__(self, trace: Trace, scope: Statement, env: Env, via: Expr | None = None) -> None:
+        self.trace = trace
+        self.resolver = trace.resolver
+        self.scope = scope
+        self.env = env
+        self.via = via
+        #: Every value that a variable has held, for handlers and closures, which may run at any time.
+        self.history: list[tuple[str, Shape]] = list(env.items())
+        self.yields: list[tuple[Shape, Statement]] = []
+        self.returns: list[tuple[Shape, Statement]] = []
+        #: Owners whose tag or class has led to this branch.
+        self.sorted_out: frozenset[int] = frozenset()
+        #: How many enclosing branches may or may not be taken.
+        self.doubts = 0
+        #: For each loop that is on its error item: the owner, and `doubts` at its start.
+        self.on_error: dict[int, int] = {}
+        self.in_test = False
+        self.in_assert = False
+
+    def check(self, owner: int) -> None:
+        self.trace.check(owner, reacted=not self.in_test)
+
+    def truth(self, value: Shape) -> Verdict:
+        return predicates.for_each(value, lambda option: predicates.truth(option, self.check))
+
+    def read(self, value: Shape) -> Shape:
+        """Notes that code has looked at a value."""
+        for option in options(value):
+            inner = option.element if isinstance(option, Many) else option
+            if isinstance(inner, Fault) and inner.owner != UNCLAIMED:
+                self.check(inner.owner)
+            elif self.in_assert and isinstance(option, Item) and option.kind == "exception":
+                self.check(option.owner)  # It will fail the assertion.
+        return value
+
+    def load(self, name: Name) -> Shape:
+        value = self.env.get(name.id)
+        for part in parts(value):
+            self.trace.consumer(part.owner).touched = True
+        return self.read(value)
+
+    def store(self, name: str, value: Shape) -> None:
+        if name in self.trace.pinned and self.env.get(name) == self.trace.pinned[name]:
+            value = self.trace.pinned[name]
+        if not is_tracked(value):
+            self.env.pop(name, None)
+            return
+        if depth(value) > MAX_DEPTH or self.resolver.bindings.is_shared(self.scope, name):
+            self.trace.pass_on(value)
+            value = None
+        elif self.scope.keyword == "class":
+            self.trace.pass_on(value)
+        self.env[name] = value
+        self.history.append((name, value))
+        for option in options(value):
+            if isinstance(option, Item):
+                consumer = self.trace.consumer(option.owner)
+                if not consumer.slot_names:
+                    consumer.item_name = consumer.item_name or name
+            elif isinstance(inner := option.element if isinstance(option, Many) else option, Fault):
+                consumer = self.trace.consumer(inner.owner)
+                consumer.error_name = consumer.error_name or name
+
+    def take(self, iterable: Shape, site: Expr, kind: str) -> Shape:
+        """The error item, if this is a stream or collection that holds it."""
+        elements = [option.element for option in options(iterable) if isinstance(option, Many)]
+        element = join(elements)
+        if is_unclaimed(element):
+            if site not in self.trace.owners_by_site:
+                consumer = Consumer(site, kind, self.via)
+                self.trace.owners_by_site[site] = self.trace.add_consumer(consumer)
+            elif kind == "next" and self.trace.calm:
+                return None
+            return with_owner(element, {UNCLAIMED: self.trace.owners_by_site[site]})
+        for part in carriers(element):
+            consumer = self.trace.consumer(part.owner)
+            if consumer.site is None:
+                consumer.site, consumer.kind, consumer.via = site, kind, self.via
+        return element
+
+    def dereference(self, value: Shape, where: Expr) -> None:
+        """Notes that code needs this value not to be `None`."""
+        if not isinstance(value, Known) or value.value is not None:
+            return
+        if self.on_error.get(value.owner) == self.doubts:
+            consumer = self.trace.consumer(value.owner)
+            if consumer.yielded_at:
+                consumer.fell_through = consumer.fell_through or where
+            elif not consumer.seen:
+                consumer.early_use = consumer.early_use or where
+
+    def log(self, values: Iterable[Shape]) -> None:
+        """Printing or logging. A bare tag tells nobody of the error, unless it has been sorted out."""
+        for value in values:
+            for part in carriers(value):
+                if not isinstance(part, Tag) or part.success or part.owner in self.sorted_out:
+                    self.trace.pass_on(part)
+
+    def pass_on(self, values: Iterable[Shape]) -> None:
+        for value in values:
+            self.trace.pass_on(value)
+
+    def react_to(self, verdicts: Sequence[Verdict]) -> None:
+        """Notes that a branch which these tests chose does something."""
+        for verdict in verdicts:
+            if verdict and verdict.basis == "outcome" and verdict.owner != NOBODY:
+                self.trace.check(verdict.owner, reacted=True)
+
+    def collect_into(self, collection: Expr, element: Shape) -> None:
+        """Adds an element to a local collection. In any other, it has left the function."""
+        if not carriers(element):
+            return
+        if not isinstance(collection, Name) or not self._is_private_collection(collection):
+            self.trace.pass_on(element)
+            return
+        held = [o.element for o in options(self.env.get(collection.id)) if isinstance(o, Many)]
+        self.store(collection.id, Many(join([*held, element])))
+
+    def _is_private_collection(self, name: Name) -> bool:
+        if name.id in self.trace.pinned:
+            return True
+        bindings = self.resolver.bindings.of(self.scope, name.id)
+        if not self.resolver.bindings.is_local(self.scope, name.id):
+            return False
+        for binding in bindings:
+            value = binding.value
+            is_new = isinstance(value, (Display, Dict, Comprehension)) or (
+                isinstance(value, Call) and last_name(value.func) in _EMPTY_COLLECTIONS
+            )
+            if binding.kind != "other" and not (is_new and not binding.path):
+                return False
+        # It may have been handed out while it was still empty.
+        own_use = re.compile(rf"{name.id}\s*(?:[.(:]|\+?=(?![^()]*=))")
+        return all(
+            statement.start >= name.statement.start or own_use.match(statement.masked_head)
+            for statement in self.scope.mentioning(name.id)
+            if statement.keyword not in ("if", "elif", "while")
+        )

@@ -1,0 +1,222 @@
+"""Where a scope binds a name, and which of those bindings reach a statement."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from iterlint.lower.nodes import Expr, Name, Parameter, Pattern, target_names
+from iterlint.lower.parse import head_of
+from iterlint.source.imports import find_imports, split_alias
+from iterlint.source.outline import LOOPS, SCOPES, Statement
+
+_ASSIGNMENT_MARK = re.compile(r"[()]|(?<![=!<>])=(?!=)|\blambda\b|:")
+_AFTER_TARGET = re.compile(r"\s*(?:[,):]|[-+*/|&^%@<>]*=(?!=)|in\b)")
+_AFTER_AS = re.compile(r"\bas\b")
+_WALRUS = re.compile(r"\s*:=")
+
+
+class Binding(NamedTuple):
+    statement: Statement
+    #: "assign", "for", "with", "except", "import", "def", "class", "parameter" or "other".
+    kind: str
+    value: Expr | None = None
+    #: The indexes that lead from the value to the name, if the target unpacks it.
+    path: tuple[int | None, ...] = ()
+    annotation: Expr | None = None
+    parameter: Parameter | None = None
+    #: For an import: the module, and the name taken from it (empty for the module itself).
+    imported: tuple[str, str] = ("", "")
+
+
+class Bindings:
+    """Only statements whose text could bind a name are parsed."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[tuple[Statement, str], list[Binding]] = {}
+        self._declared: dict[tuple[Statement, str], str] = {}
+        self._targets_end: dict[Statement, int] = {}
+
+    def of(self, scope: Statement, name: str) -> list[Binding]:
+        """The bindings in a scope's own statements and parameters, in source order."""
+        key = (scope, name)
+        if key not in self._by_name:
+            found = self._by_name[key] = list(_parameter(scope, name))
+            candidates = [s for s, at in scope.mentions(name) if self.may_bind(s, at, name)]
+            for statement in dict.fromkeys(candidates):
+                if statement.keyword not in ("global", "nonlocal"):
+                    found += _bindings_in(statement, name)
+                elif scope.keyword != "module":
+                    self._declared[key] = statement.keyword
+        return self._by_name[key]
+
+    def is_local(self, scope: Statement, name: str) -> bool:
+        return bool(self.of(scope, name)) and (scope, name) not in self._declared
+
+    def is_shared(self, scope: Statement, name: str) -> bool:
+        """Whether a function declares the name `global` or `nonlocal`."""
+        self.of(scope, name)
+        return (scope, name) in self._declared
+
+    def visible(self, name: Name) -> list[Binding]:
+        """The bindings that a use of a name may see."""
+        scope = name.statement.scope
+        found = self._reaching(name.statement, name.id)
+        if found and self.is_local(scope, name.id):
+            shared = self._shared(scope, name.id) if scope.keyword == "module" else []
+            return found + shared
+        while scope.keyword != "module":
+            scope = scope.scope
+            if scope.keyword != "class" and self.is_local(scope, name.id):
+                return found + self.everywhere(scope, name.id)
+        # A quoted annotation may name what is defined further down.
+        return found or self.everywhere(scope, name.id)
+
+    def everywhere(self, scope: Statement, name: str) -> list[Binding]:
+        """The bindings of a scope's variable, also in functions that share it."""
+        return self.of(scope, name) + self._shared(scope, name)
+
+    def may_bind(self, statement: Statement, at: int, name: str) -> bool:
+        """Whether the name at this offset stands where a target can."""
+        masked = statement.outline.mask
+        if masked[statement.start : at].rstrip().endswith(".") and statement.keyword != "from":
+            return False
+        if statement.keyword in ("def", "class"):
+            return statement.name == name
+        return self.may_assign(statement, at + len(name))
+
+    def may_assign(self, statement: Statement, end: int) -> bool:
+        """Whether the expression that ends at this offset may be a target."""
+        masked = statement.outline.mask
+        keyword = statement.keyword
+        if keyword in ("import", "from", "global", "nonlocal", "case") or _WALRUS.match(
+            masked, end
+        ):
+            return True
+        if keyword in ("with", "except"):
+            return bool(_AFTER_AS.search(masked, statement.start, end))
+        if keyword == "for":
+            return not re.search(r"\bin\b", masked[statement.start : end])
+        if keyword or end > self.targets_end(statement):
+            return False
+        return bool(_AFTER_TARGET.match(masked, end)) or masked.startswith("type", statement.start)
+
+    def targets_end(self, statement: Statement) -> int:
+        """Where a simple statement's last `=` stands, or its annotation starts."""
+        if statement not in self._targets_end:
+            end = depth = 0
+            masked = statement.outline.mask
+            last = max(masked.rfind(mark, statement.start, statement.end) for mark in "=:")
+            for found in _ASSIGNMENT_MARK.finditer(masked, statement.start, last + 2):
+                if found[0] in "()":
+                    depth += 1 if found[0] == "(" else -1
+                elif not depth:
+                    if found[0] == "lambda":
+                        break
+                    end = found.start()
+            self._targets_end[statement] = end
+        return self._targets_end[statement]
+
+    def _shared(self, scope: Statement, name: str) -> list[Binding]:
+        keyword = "global" if scope.keyword == "module" else "nonlocal"
+        key = (scope, f"{keyword} {name}")
+        if key not in self._by_name:
+            outline = scope.outline
+            declarations = map(
+                outline.statement_at, outline.occurrences(keyword, scope.start, scope.end)
+            )
+            sharers = [s.scope for s in declarations if name in s.words and s.scope is not scope]
+            self._by_name[key] = [
+                b for inner in dict.fromkeys(sharers) for b in self.of(inner, name)
+            ]
+        return self._by_name[key]
+
+    def _reaching(self, use: Statement, name: str) -> list[Binding]:
+        bindings = self.of(use.scope, name)
+        first_later = bisect_left(bindings, use.start, key=lambda binding: binding.statement.start)
+        loops = [clause for clause in use.enclosing() if clause.keyword in LOOPS]
+        found = []
+        for index in reversed(range(first_later)):
+            binding = bindings[index]
+            if loops or not _exclusive(binding.statement, use):
+                found.append(binding)
+            if _dominates(binding, use):
+                loops = [loop for loop in loops if not loop.contains(binding.statement)]
+                break
+        for index in range(first_later, len(bindings)):
+            binding = bindings[index]
+            in_head = binding.statement is use and (use.keyword or binding.kind == "other")
+            if not (in_head or (loops and loops[-1].contains(binding.statement))):
+                break
+            if binding.statement is not use or use.keyword != "for":
+                found.append(binding)
+        return found
+
+
+def _dominates(binding: Binding, use: Statement) -> bool:
+    statement = binding.statement
+    if binding.kind == "other" or (binding.kind == "assign" and binding.value is None):
+        return False
+    if binding.kind in ("for", "except", "parameter") or statement.keyword == "elif":
+        return statement.contains(use)
+    return statement.parent.contains(use)
+
+
+def _exclusive(earlier: Statement, use: Statement) -> bool:
+    """Whether two statements are in different branches of one `if` or `match`."""
+    if earlier.keyword in SCOPES and earlier.contains(use):
+        return False
+    clause = earlier
+    while not clause.parent.contains(use) and clause.parent is not clause:
+        clause = clause.parent
+    if clause is earlier or clause.contains(use) or clause.keyword not in ("if", "elif", "case"):
+        return False
+    other = clause.parent.child_at(use.start)
+    if clause.keyword == "case":
+        return True
+    return other is not None and other.keyword in ("elif", "else") and other.opener is clause.opener
+
+
+def _parameter(scope: Statement, name: str) -> Iterator[Binding]:
+    if scope.keyword == "def" and name in scope.words:
+        for parameter in head_of(scope).parameters:
+            if parameter.name == name:
+                yield Binding(scope, "parameter", None, (), parameter.annotation, parameter)
+
+
+def _bindings_in(statement: Statement, name: str) -> Iterator[Binding]:
+    keyword = statement.keyword
+    if keyword in ("def", "class"):
+        yield Binding(statement, keyword)
+        return
+    if keyword in ("import", "from"):
+        yield from _imports_in(statement, name)
+        return
+    head = head_of(statement)
+    kind = "other" if head.augmented else keyword or "assign"
+    assignments = [(kind, target, head.value) for target in head.targets]
+    assignments += [(kind, target, value) for value, target in head.items if target]
+    assignments += [
+        ("assign", op.operands[0], op.operands[1]) for op in head.effects if op.op == ":="
+    ]
+    for kind, target, value in assignments:
+        for bound, path in target_names(target):
+            if bound.id == name:
+                yield Binding(statement, kind, value, path, head.annotation)
+    if head.opaque or (head.pattern and _captures(head.pattern, name)):
+        yield Binding(statement, "other")
+
+
+def _captures(pattern: Pattern, name: str) -> bool:
+    return pattern.name == name or any(_captures(part, name) for part in pattern.parts)
+
+
+def _imports_in(statement: Statement, name: str) -> Iterator[Binding]:
+    for module, names in find_imports(statement.masked_head):
+        for imported, alias in map(split_alias, names):
+            if module and (alias or imported) == name:
+                yield Binding(statement, "import", imported=(module, imported))
+            elif not module and (alias or imported.partition(".")[0]) == name:
+                yield Binding(statement, "import", imported=(imported if alias else name, ""))

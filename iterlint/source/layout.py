@@ -1,0 +1,164 @@
+"""Which file an import means. Only the project is searched, never an installed package."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+
+from iterlint.source.imports import ImportLine, split_alias
+
+INIT = "__init__.py"
+_PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
+#: How far above its top package a file's imports are sought when nothing marks the project's root.
+_UNMARKED_LEVELS = 2
+
+
+def list_folder(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()
+
+
+class Layout:
+    """A module is the path of its file, or of its folder if it is a namespace package."""
+
+    def __init__(self, source_roots: Sequence[str], unsaved: Iterable[str] = ()) -> None:
+        self._source_roots = tuple(source_roots)
+        self._unsaved = set(unsaved)
+        self._listings: dict[str, frozenset[str]] = {}
+        self._roots: dict[str, tuple[tuple[str, ...], str]] = {}
+        self._found: dict[tuple[object, str], tuple[str, ...]] = {}
+        self._children: dict[tuple[str, str], str | None] = {}
+        #: Every entry that was looked for, by folder, and whether it was there.
+        self.probes: dict[str, dict[str, bool]] = {}
+
+    def find(self, importer: str, module: str) -> str | None:
+        """The module that `importer` gets by this name, which may start with dots."""
+        chain = self._chain(importer, module)
+        return (chain[-1] or None) if chain else None
+
+    def submodule(self, package: str, name: str) -> str | None:
+        if package.endswith(".py"):
+            if not package.endswith(os.sep + INIT):
+                return None
+            package = package[: -len(INIT) - 1]
+        return self._child(package, name)
+
+    def imported(self, importer: str, imports: Iterable[ImportLine]) -> set[str]:
+        """The modules that these import statements load, with the packages above them."""
+        modules: set[str] = set()
+        for module, names in imports:
+            if not module:
+                for name in names:
+                    modules.update(self._chain(importer, split_alias(name)[0]))
+            elif chain := self._chain(importer, module):
+                modules.update(chain)
+                if chain[-1] and (chain[-1].endswith(INIT) or not chain[-1].endswith(".py")):
+                    modules.update(
+                        self.submodule(chain[-1], split_alias(n)[0]) or "" for n in names
+                    )
+        modules.discard("")
+        return modules
+
+    def dotted_names(self, path: str) -> list[str]:
+        """The names that a file may be imported by; namespace packages make several possible."""
+        folder = os.path.dirname(path)
+        top = self._top_package(folder)
+        stem = folder if path.endswith(os.sep + INIT) else os.path.splitext(path)[0]
+        steps = stem.split(os.sep)
+        shortest = len(steps) - top.count(os.sep) if top else 1
+        return [".".join(steps[-length:]) for length in range(shortest, shortest + 4)]
+
+    def enclosing_names(self, path: str) -> list[str]:
+        """The names that the top-level package of a file may have."""
+        return [name.partition(".")[0] for name in self.dotted_names(path)]
+
+    def _has(self, folder: str, entry: str) -> bool:
+        if folder not in self._listings:
+            self._listings[folder] = list_folder(folder)
+            self.probes[folder] = {}
+        present = self.probes[folder][entry] = entry in self._listings[folder]
+        return present or os.path.join(folder, entry) in self._unsaved if self._unsaved else present
+
+    def _child(self, folder: str, name: str) -> str | None:
+        key = (folder, name)
+        if key not in self._children:
+            path = os.path.join(folder, name)
+            is_entry = self._has(folder, name)
+            if is_entry and self._has(path, INIT):
+                self._children[key] = os.path.join(path, INIT)
+            elif self._has(folder, f"{name}.py"):
+                self._children[key] = f"{path}.py"
+            else:
+                self._children[key] = path if is_entry else None
+        return self._children[key]
+
+    def _chain(self, importer: str, module: str) -> tuple[str, ...]:
+        """The packages on the way to a module, then the module, or "" if that is missing."""
+        folder = importer.rpartition(os.sep)[0] or os.sep
+        place = folder if module.startswith(".") else self._roots_of(folder)
+        chain = self._found.get((place, module))
+        if chain is None:
+            chain = self._found[place, module] = self._search(folder, module)
+        # `openai.py` that imports `openai` means the library.
+        return () if chain[:1] == (importer,) and not module.startswith(".") else chain
+
+    def _search(self, folder: str, module: str) -> tuple[str, ...]:
+        name = module.lstrip(".")
+        steps = name.split(".") if name else []
+        if name != module:
+            for _ in range(len(module) - len(name) - 1):
+                folder = os.path.dirname(folder)
+            package = os.path.join(folder, INIT) if self._has(folder, INIT) else folder
+            return self._descend(package, steps)
+        roots, top = self._roots_of(folder)
+        if not steps:
+            return ()
+        if top and steps[0] not in sys.stdlib_module_names:
+            roots += (top,)  # Applications are often run from inside their top package.
+        partial: tuple[str, ...] = ()
+        for root in roots:
+            if first := self._child(root, steps[0]):
+                chain = self._descend(first, steps[1:])
+                if chain[-1].endswith(".py"):
+                    return chain
+                if not partial or (chain[-1] and not partial[-1]):
+                    partial = chain
+        return partial
+
+    def _descend(self, module: str, steps: list[str]) -> tuple[str, ...]:
+        chain = [module]
+        for step in steps:
+            chain.append(self.submodule(chain[-1], step) or "")
+            if not chain[-1]:
+                break
+        return tuple(chain)
+
+    def _top_package(self, folder: str) -> str:
+        top = ""
+        while folder != top and self._has(folder, INIT):
+            top, folder = folder, os.path.dirname(folder)
+        return top
+
+    def _roots_of(self, folder: str) -> tuple[tuple[str, ...], str]:
+        """The folders that absolute imports start from, and the top package."""
+        if folder not in self._roots:
+            top = self._top_package(folder)
+            nearest = os.path.dirname(top) if top else folder
+            roots = [*self._source_roots, nearest, *self._project_folders(top or folder)]
+            self._roots[folder] = (tuple(dict.fromkeys(roots)), top)
+        return self._roots[folder]
+
+    def _project_folders(self, start: str) -> list[str]:
+        """The project's folder, `src` in it, and the folders from there down to `start`."""
+        between: list[str] = []
+        folder = start
+        while not any(self._has(folder, marker) for marker in _PROJECT_MARKERS):
+            parent = os.path.dirname(folder)
+            if parent == folder or os.path.basename(folder) == "site-packages":
+                return between[:_UNMARKED_LEVELS]
+            folder = parent
+            between.append(folder)
+        return [folder, os.path.join(folder, "src"), *between]

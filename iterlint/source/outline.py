@@ -1,0 +1,333 @@
+"""The splitter: a file as a tree of statements, cut from its mask without parsing.
+
+Blocks are cut when first asked for, and a statement's head (all of a simple statement, or a compound
+one up to its colon) is parsed on its own. So the cost of a file follows the part of it that matters.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache, cached_property
+from operator import attrgetter
+
+from iterlint.errors import SourceError
+from iterlint.finding import Location, Span
+from iterlint.source.mask import STRING, error_at, mask
+
+SCOPES = ("module", "def", "class")
+LOOPS = ("for", "while")
+#: Clauses that continue the compound statement before them.
+CONTINUATIONS = ("elif", "else", "except", "finally")
+_COMPOUND = frozenset((*SCOPES, *LOOPS, *CONTINUATIONS, "if", "try", "with", "match", "case"))
+_KEYWORD = re.compile(
+    r"(?:async\s+)?(if|elif|else|for|while|try|except|finally|with|def|class|match|case|return"
+    r"|raise|break|continue|pass|import|from|global|nonlocal|assert|del)\b|(@)"
+)
+_CODE = re.compile(r"\S")
+_HEAD_MARK = re.compile(r"[()\n]|:(?!=)|\blambda\b")
+_DEFINED_NAME = re.compile(r"(?:async\s+)?\w+\s+(\w+)")
+_DECORATOR_NAME = re.compile(r"@[\w.\s]*?(\w+)\s*(?:\(|\Z)")
+WORD = re.compile(r"\w+")
+_start_of = attrgetter("start")
+
+
+class Outline:
+    """One file. Raises `SourceError` if its strings or brackets are not closed."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.mask = mask(text)
+        self.root = Statement(self, None, 0, 0, len(text), "module")
+        #: The first fault that cutting or parsing has met.
+        self.problem: SourceError | None = None
+        if self.mask.count("(") != self.mask.count(")"):
+            raise self._unbalanced()
+
+    def report(self, offset: int, reason: str) -> None:
+        problem = error_at(self.text, offset, reason)
+        if not self.problem or problem.row < self.problem.row:
+            self.problem = problem
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.path, self._location(start), self._location(end))
+
+    def occurrences(self, word: str, start: int, end: int) -> Iterator[int]:
+        """Where `word` stands whole in code, or in an f-string."""
+        text = self.text
+        at = text.find(word, start, end)
+        while at >= 0:
+            after = at + len(word)
+            edges = text[at - 1 : at] + text[after : after + 1]
+            if self.mask[at] not in (" ", STRING) and not WORD.search(edges):
+                yield at
+            at = text.find(word, after, end)
+
+    def statement_at(self, offset: int) -> Statement:
+        """The statement whose head holds the offset."""
+        statement = self.root
+        while inner := statement.child_at(offset):
+            statement = inner
+        return statement
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    def _location(self, offset: int) -> Location:
+        row = bisect_right(self._line_starts, offset)
+        return Location(row, offset - self._line_starts[row - 1] + 1)
+
+    def _unbalanced(self) -> SourceError:
+        opened = []
+        for found in re.finditer(r"[()]", self.mask):
+            if found[0] == "(":
+                opened.append(found.start())
+            elif opened:
+                opened.pop()
+            else:
+                return error_at(self.text, found.start(), f"unmatched `{self.text[found.start()]}`")
+        return error_at(self.text, opened[-1], f"`{self.text[opened[-1]]}` is never closed")
+
+
+@cache
+def _line_at_most(indent: int) -> re.Pattern[str]:
+    return re.compile(rf"\n[ \t]{{0,{indent}}}(?=\S)")
+
+
+class Statement:
+    """A simple statement, or one clause of a compound statement, or a whole module."""
+
+    __slots__ = (
+        *("outline", "parent", "index", "start", "end", "keyword", "scope", "lowered"),
+        *("_head_end", "_body", "_words"),
+    )
+
+    def __init__(
+        self,
+        outline: Outline,
+        parent: Statement | None,
+        index: int,
+        start: int,
+        end: int,
+        keyword: str,
+    ) -> None:
+        self.outline = outline
+        self.parent = parent or self
+        self.index = index
+        self.start = start
+        self.end = end
+        #: The first keyword, without `async`; "@" for a decorator; else empty.
+        self.keyword = keyword
+        #: The module, function or class in which the head is evaluated.
+        self.scope: Statement = self.parent if self.parent.keyword in SCOPES else self.parent.scope
+        self.lowered: object = None
+        self._head_end = -1 if parent else 0
+        self._body: list[Statement] | None = None
+        self._words: frozenset[str] | None = None
+
+    @property
+    def head_end(self) -> int:
+        if self._head_end < 0:
+            if self.keyword in _COMPOUND:
+                self._head_end = self._after_colon()
+            else:
+                self._head_end = self.start + len(self.outline.mask[self.start : self.end].rstrip())
+        return self._head_end
+
+    @property
+    def head(self) -> str:
+        return self.outline.text[self.start : self.head_end]
+
+    @property
+    def masked_head(self) -> str:
+        return self.outline.mask[self.start : self.head_end]
+
+    @property
+    def text(self) -> str:
+        """The head and the body."""
+        return self.outline.text[self.start : self.end]
+
+    @property
+    def words(self) -> frozenset[str]:
+        """Every name in the head, and perhaps some words from its strings and comments."""
+        if self._words is None:
+            self._words = frozenset(WORD.findall(self.outline.text, self.start, self.head_end))
+        return self._words
+
+    @property
+    def span(self) -> Span:
+        return self.outline.span(self.start, self.head_end)
+
+    @property
+    def name(self) -> str:
+        """The name of a function or class."""
+        found = _DEFINED_NAME.match(self.outline.mask, self.start)
+        return found[1] if found and self.keyword != "module" else ""
+
+    @property
+    def qualified_name(self) -> str:
+        """The dotted name of a function or class within its module."""
+        if self.scope.keyword == "module":
+            return self.name
+        return f"{self.scope.qualified_name}.{self.name}"
+
+    @property
+    def decorators(self) -> list[Statement]:
+        first = self.index
+        while first and self.parent.body[first - 1].keyword == "@":
+            first -= 1
+        return self.parent.body[first : self.index]
+
+    @property
+    def decorator_names(self) -> list[str]:
+        """The last name of each decorator: `fixture` for `@pytest.fixture()`."""
+        found = (_DECORATOR_NAME.match(decorator.masked_head) for decorator in self.decorators)
+        return [name[1] if name else "" for name in found]
+
+    @property
+    def body(self) -> list[Statement]:
+        if self._body is None:
+            self._body = []
+            if self.keyword in _COMPOUND:
+                self._cut(self._body)
+        return self._body
+
+    @property
+    def clauses(self) -> list[Statement]:
+        """This clause, and the `elif`, `else`, `except` and `finally` clauses that follow it."""
+        siblings = self.parent.body
+        end = self.index + 1
+        while end < len(siblings) and siblings[end].keyword in CONTINUATIONS:
+            end += 1
+        return siblings[self.index : end]
+
+    @property
+    def opener(self) -> Statement:
+        """The first clause of the compound statement that this clause belongs to."""
+        index = self.index
+        while index and self.parent.body[index].keyword in CONTINUATIONS:
+            index -= 1
+        return self.parent.body[index]
+
+    def enclosing(self) -> Iterator[Statement]:
+        """The clauses around this statement, innermost first, up to but without its scope."""
+        clause = self.parent
+        while clause.keyword not in SCOPES:
+            yield clause
+            clause = clause.parent
+
+    def contains(self, other: Statement) -> bool:
+        return self.start <= other.start < self.end
+
+    def child_at(self, offset: int) -> Statement | None:
+        if offset < self.head_end:
+            return None
+        index = bisect_right(self.body, offset, key=_start_of)
+        return self.body[index - 1] if index else None
+
+    def walk(self, into_scopes: bool = False) -> Iterator[Statement]:
+        """The statements below this one, in source order."""
+        pending = self.body[::-1]
+        while pending:
+            statement = pending.pop()
+            yield statement
+            if into_scopes or statement.keyword not in SCOPES:
+                pending += statement.body[::-1]
+
+    def mentions(self, word: str) -> Iterator[tuple[Statement, int]]:
+        """Each occurrence of a word in this scope's own statements, with its offset."""
+        position = self.head_end
+        while (at := next(self.outline.occurrences(word, position, self.end), None)) is not None:
+            statement = self
+            position = at + len(word)
+            while inner := statement.child_at(at):
+                statement = inner
+                if inner.keyword in SCOPES and at >= inner.head_end:
+                    position = inner.end
+                    break
+            else:
+                yield statement, at
+
+    def mentioning(self, word: str) -> list[Statement]:
+        """This scope's own statements whose heads hold a word."""
+        return list(dict.fromkeys(statement for statement, _ in self.mentions(word)))
+
+    def _after_colon(self) -> int:
+        depth = lambdas = 0
+        for found in _HEAD_MARK.finditer(self.outline.mask, self.start, self.end):
+            mark = found[0]
+            if mark in "()":
+                depth += 1 if mark == "(" else -1
+            elif depth:
+                continue
+            elif mark == "\n":
+                break
+            elif mark == "lambda":
+                lambdas += 1
+            elif lambdas:
+                lambdas -= 1
+            else:
+                return found.end()
+        self.outline.report(self.start, f"this `{self.keyword}` has no colon")
+        return self.end
+
+    def _cut(self, body: list[Statement]) -> None:
+        masked = self.outline.mask
+        first = _CODE.search(masked, self.head_end, self.end)
+        if not first:
+            if self.keyword != "module":
+                self.outline.report(self.start, f"this `{self.keyword}` has no body")
+            return
+        start = counted = first.start()
+        indent = start - masked.rfind("\n", 0, start) - 1
+        if start - indent < self.head_end:
+            self._add_simple(body, start, self.end)
+            return
+        depth = 0
+        for line in _line_at_most(indent).finditer(masked, start, self.end):
+            line_start, code_start = line.span()
+            depth += masked.count("(", counted, line_start) - masked.count(")", counted, line_start)
+            counted = line_start
+            if not depth:
+                if code_start - line_start - 1 != indent:
+                    self.outline.report(code_start, "the indentation matches no outer level")
+                self._add(body, start, line_start)
+                start = code_start
+        self._add(body, start, self.end)
+
+    def _add(self, body: list[Statement], start: int, end: int) -> None:
+        keyword = self._keyword_at(start)
+        if keyword == "match":
+            is_compound = self._line_ends_in_colon(start, end)
+        else:
+            is_compound = keyword in _COMPOUND and (keyword != "case" or self.keyword == "match")
+        if is_compound:
+            body.append(Statement(self.outline, self, len(body), start, end, keyword))
+        else:
+            self._add_simple(body, start, end)
+
+    def _add_simple(self, body: list[Statement], start: int, end: int) -> None:
+        masked = self.outline.mask
+        while first := _CODE.search(masked, start, end):
+            semicolon = masked.find(";", start, end)
+            start = end if semicolon < 0 else semicolon
+            keyword = self._keyword_at(first.start())
+            keyword = "" if keyword in _COMPOUND else keyword
+            body.append(Statement(self.outline, self, len(body), first.start(), start, keyword))
+            start += 1
+
+    def _keyword_at(self, start: int) -> str:
+        found = _KEYWORD.match(self.outline.mask, start)
+        return (found[1] or found[2]) if found else ""
+
+    def _line_ends_in_colon(self, start: int, end: int) -> bool:
+        masked = self.outline.mask
+        depth = 0
+        for found in _HEAD_MARK.finditer(masked, start, end):
+            depth += (found[0] == "(") - (found[0] == ")")
+            if found[0] == "\n" and not depth:
+                return masked[start : found.start()].rstrip().endswith(":")
+        return False
