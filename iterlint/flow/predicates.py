@@ -139,6 +139,7 @@ def is_instance(value: Shape, classes: Sequence[ClassName] | None, check: Check)
     if None in answers and True not in answers:
         return None
     sorts = value.kind in ("exception", "missing") and True not in answers
+    sorts = sorts and not any(cls.is_exception for cls in classes)
     return Known(True in answers, value.owner, "outcome" if sorts else "variant")
 
 

@@ -110,6 +110,8 @@ class ScopeFacts:
             for value, statement in trace.yielded
             if statement not in self.own.statements
             for shape in _whole_items(value)
+            # A future's result is read through its channel, and is no error.
+            if upstream.runs != "futures" or shape == form.shape
         ]
         if relayed and not self.declared:
             self._read_return_annotation()

@@ -20,7 +20,7 @@ _MAX_ALIAS_DEPTH = 12
 
 def type_arguments(annotation: Index) -> list[Expr]:
     key = annotation.key
-    return key.items if isinstance(key, Display) and key.kind == "tuple" else [key]
+    return key.items if isinstance(key, Display) and key.kind == "tuple" and key.items else [key]
 
 
 def alternatives(resolver: Resolver, annotation: Expr, depth: int = 0) -> list[Expr]:

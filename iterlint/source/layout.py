@@ -103,7 +103,8 @@ class Layout:
         if chain is None:
             chain = self._found[place, module] = self._search(folder, module)
         # `openai.py` that imports `openai` means the library.
-        return () if chain[:1] == (importer,) and not module.startswith(".") else chain
+        is_itself = chain[:1] == (importer,) and not importer.endswith(INIT)
+        return () if is_itself and not module.startswith(".") else chain
 
     def _search(self, folder: str, module: str) -> tuple[str, ...]:
         name = module.lstrip(".")
