@@ -17,5 +17,10 @@ def follow_help(source: str, finding: Finding) -> str:
     )
     first = loop.body[0]
     lines = source.splitlines(keepends=True)
+    if renaming := re.search(r"name the item `(\w+)`", finding.help):
+        line, target = lines[loop.lineno - 1], loop.target
+        lines[loop.lineno - 1] = (
+            line[: target.col_offset] + renaming[1] + line[target.end_col_offset :]
+        )
     lines.insert(first.lineno - 1, f"{' ' * first.col_offset}{advice[1]}\n")
     return "".join(lines)

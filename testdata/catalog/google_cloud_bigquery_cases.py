@@ -10,3 +10,5 @@ def quiet_bigquery_insert_rows(client: bigquery.Client, rows):
         raise RuntimeError("rows were rejected")
     rejected = client.insert_rows_json("table", rows)
     assert rejected == []
+    for row in client.insert_rows_json("table", rows):
+        print(row["index"])

@@ -2,7 +2,7 @@ import grequests
 
 
 def flagged_grequests_map(requests):
-    for response in grequests.map(requests):  # expect: ITL204
+    for response in grequests.map(requests):  # expect: ITL201
         print(response.text)
 
 

@@ -11,12 +11,20 @@ from google.genai import types
 from scripted_model import ScriptedModel, calls, is_blocked, says
 
 QUESTION = types.UserContent("What is for dinner?")
-SESSIONS = {"app_name": "kitchen", "auto_create_session": True}
 
 
 def runner_of(model, tools=()):
     agent = LlmAgent(name="chef", model=model, tools=list(tools))
-    return Runner(agent=agent, session_service=InMemorySessionService(), **SESSIONS)
+    sessions = InMemorySessionService()
+    return Runner(
+        app_name="kitchen", agent=agent, session_service=sessions, auto_create_session=True
+    )
+
+
+async def new_sessions():
+    sessions = InMemorySessionService()
+    await sessions.create_session(app_name="kitchen", user_id="u", session_id="s")
+    return sessions
 
 
 def events_of(runner):
@@ -53,7 +61,7 @@ async def authors_in_debug_run(runner: Runner):
 
 async def cook(model):
     chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
-    runner = Runner(agent=chef, session_service=InMemorySessionService(), **SESSIONS)
+    runner = Runner(app_name="kitchen", agent=chef, session_service=await new_sessions())
     async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
         if event.error_code:
             return event.error_code
@@ -62,7 +70,7 @@ async def cook(model):
 
 async def cook_with_limit(model):
     chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
-    runner = Runner(agent=chef, session_service=InMemorySessionService(), **SESSIONS)
+    runner = Runner(app_name="kitchen", agent=chef, session_service=await new_sessions())
     async for event in runner.run_async(
         user_id="u", session_id="s", new_message=QUESTION, run_config=RunConfig(max_llm_calls=20)
     ):
@@ -73,7 +81,7 @@ async def cook_with_limit(model):
 
 async def cook_and_watch(model):
     chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
-    runner = Runner(agent=chef, session_service=InMemorySessionService(), **SESSIONS)
+    runner = Runner(app_name="kitchen", agent=chef, session_service=await new_sessions())
     failures = 0
     async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
         failures += sum("error" in reply.response for reply in event.get_function_responses())
