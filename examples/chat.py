@@ -5,7 +5,11 @@ from google.adk.runners import Runner
 
 async def ask(runner: Runner, user, session, message):
     answer = ""
-    async for event in runner.run_async(user_id=user, session_id=session, new_message=message):
+    async for event in runner.run_async(
+        user_id=user,
+        session_id=session,
+        new_message=message,
+    ):
         if event.content:
             answer += event.content.parts[0].text
     return answer

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from bisect import bisect_right
 
 from iterlint.finding import Finding, Location
@@ -17,9 +19,28 @@ def in_cell(source: Source, location: Location) -> tuple[int | None, Location]:
 
 
 def finding_in_cell(finding: Finding, source: Source) -> Finding:
+    """The finding, and the rows that its text cites, in terms of cells."""
     cell, start = in_cell(source, finding.location)
     if cell is None:
         return finding
     end = finding.end_location
-    end = end._replace(row=end.row - finding.location.row + start.row)
-    return finding._replace(cell=cell, location=start, end_location=end)
+    name = os.path.basename(finding.filename)
+    related = finding.related
+
+    def cited_in_cell(citation: re.Match[str]) -> str:
+        cited_cell, (row, _) = in_cell(source, Location(int(citation["row"]), 1))
+        if citation["name"]:
+            return f"{name}:cell {cited_cell}:{row}"
+        return f"line {row} of cell {cited_cell}"
+
+    citation = re.compile(rf"(?:(?P<name>{re.escape(name)}):|\bline )(?P<row>[1-9]\d*)")
+    return finding._replace(
+        cell=cell,
+        location=start,
+        end_location=end._replace(row=end.row - finding.location.row + start.row),
+        message=citation.sub(cited_in_cell, finding.message),
+        note=citation.sub(cited_in_cell, finding.note),
+        help=citation.sub(cited_in_cell, finding.help),
+        # A span cannot name a cell, so within the notebook only the note points to the producer.
+        related=None if related and related.filename == finding.filename else related,
+    )

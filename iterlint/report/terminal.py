@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
 BOLD, RED, GREEN, YELLOW, BLUE, CYAN = "1", "1;31", "32", "33", "1;34", "1;36"
@@ -45,14 +46,21 @@ class Terminal(NamedTuple):
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text
 
     def wrap(self, text: str, start: int, indent: int) -> str:
-        """`text` from column `start`, broken between words but never inside `code`."""
+        """`text` from column `start`, after a space, with further lines at `indent`."""
         if self.columns is None:
             return f" {text}"
         pieces, column = [], start
-        for word in re.findall(r"(?:`[^`]*`|\S)+", text):
+        for word in _words(text, self.columns - indent):
             if column > indent and column + 1 + width_of(word) > self.columns:
                 pieces.append("\n" + " " * (indent - 1))
                 column = indent - 1
             pieces.append(f" {word}")
             column += 1 + width_of(word)
         return "".join(pieces)
+
+
+def _words(text: str, room: int) -> Iterator[str]:
+    """`code` is one word if it fits. If not, it is split after its colon, or else at each space."""
+    for word in re.findall(r"(?:`[^`]*`|\S)+", text):
+        for clause in [word] if width_of(word) <= room else re.split("(?<=:) ", word):
+            yield from [clause] if width_of(clause) <= room else clause.split()

@@ -48,9 +48,9 @@ def counted(count: int, noun: str) -> str:
 
 def heading(finding: Finding, terminal: Terminal) -> str:
     where = printable(place(finding.filename, finding.cell, finding.location))
-    start = width_of(f"{where}: {finding.code}")
-    message = terminal.wrap(printable(finding.message), start, indent=2)
-    return f"{terminal.paint(where, BOLD)}: {terminal.paint(finding.code, RED)}{message}"
+    rest = terminal.wrap(f"{finding.code} {printable(finding.message)}", width_of(where) + 1, 2)
+    rest = rest.replace(finding.code, terminal.paint(finding.code, RED), 1)
+    return f"{terminal.paint(where, BOLD)}:{rest}"
 
 
 def _block(finding: Finding, line: str, terminal: Terminal) -> str:
