@@ -1,0 +1,93 @@
+import os
+import random
+
+import pytest
+from sandbox import git
+
+
+def touch(project, names):
+    project.write(dict.fromkeys(names.split(), ""))
+
+
+def test_a_walk_finds_python_and_skips_the_usual_folders(project):
+    touch(project, "a.py b.ipynb c.txt .hidden/d.py .venv/e.py x/node_modules/f.py script")
+    assert project.files() == [".hidden/d.py", "a.py", "b.ipynb"]
+    assert project.files("script", ".venv") == [".venv/e.py", "script"]
+    assert project.files("--exclude", "a.py,*.ipynb,{x,.hidden}") == [".venv/e.py"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "left"),
+    [
+        ("gen", "a_pb2.py src/app.py src/test_a.py"),
+        ("./gen/", "a_pb2.py src/app.py src/gen/test_b.py src/test_a.py"),
+        ("*_pb2.py", "gen/a.py src/app.py src/gen/test_b.py src/test_a.py"),
+        ("src/*.py", "a_pb2.py gen/a.py"),
+        ("src/**/test_*.py", "a_pb2.py gen/a.py src/app.py"),
+        ("{src,gen}/**", "a_pb2.py"),
+    ],
+)
+def test_patterns_start_from_their_config(project, monkeypatch, pattern, left):
+    names = "a_pb2.py gen/a.py src/app.py src/gen/test_b.py src/test_a.py"
+    project.write({f"[x]/{name}": "" for name in names.split()})
+    project.configure(f"extend-exclude = ['{pattern}']", "[x]")
+    assert project.files() == [f"[x]/{name}" for name in left.split()]
+    monkeypatch.chdir("[x]")
+    assert project.files("--force-exclude", *names.split()) == left.split()
+    assert project.files(*names.split()) == names.split()
+
+
+def test_force_exclude_stops_at_the_project_and_before_an_excluded_config(project, monkeypatch):
+    touch(project, "dist/work/app.py dist/work/vendor/lib.py")
+    project.configure("extend-exclude = ['vendor']", "dist/work")
+    project.configure("not toml", "dist/work/vendor")
+    monkeypatch.chdir("dist/work")
+    assert project.files("--force-exclude", "app.py", "vendor/lib.py") == ["app.py"]
+
+
+def test_links_to_folders_are_not_followed(project):
+    touch(project, "pkg/a.py")
+    os.symlink("..", "pkg/up")
+    os.symlink("self", "pkg/self")
+    os.symlink("a.py", "pkg/b.py")
+    assert project.files() == ["pkg/a.py", "pkg/b.py"]
+
+
+def test_every_kind_of_ignore_file_applies_also_from_a_subfolder(project, monkeypatch):
+    git("init")
+    touch(project, "pkg/a.py pkg/b.py pkg/c.py pkg/d.py pkg/e.py")
+    project.write({".gitignore": "\ufeff/pkg/a.py\r\n", "pkg/.ignore": "b.py"})
+    project.write({".git/info/exclude": "c.py", "../settings/git/ignore": "d.py"})
+    assert project.files() == project.files("pkg") == ["pkg/e.py"]
+    monkeypatch.chdir("pkg")
+    assert project.files(".", "a.py") == ["a.py", "e.py"]
+    assert len(project.files("--no-respect-gitignore")) == 5
+
+
+def test_a_repository_is_not_subject_to_the_one_around_it(project):
+    git("init")
+    git("init", "inner")
+    touch(project, "a.py inner/a.py")
+    project.write({".gitignore": "a.py"})
+    assert project.files() == project.files("inner") == ["inner/a.py"]
+
+
+IGNORE_PATTERNS = [
+    *("a.py", "/a.py", "*.py", "*.py[cod]", "[ab].py", "[!a].py", "[^b].py", "?.py", "a.py  "),
+    *("out", "out/", "/out", "out/*", "out/**", "**/out", "src/**/b.py", "src/*.py", "src/out/"),
+    *("*", "*/", "**/out/a.py", "\\#c.py", "#c.py", "{a,b}.py", "a.py/", "b.py\\", "/", "[a"),
+]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_ignore_files_are_read_as_git_reads_them(project, seed):
+    git("init")
+    folders = ("", "out/", "out/src/", "src/", "src/out/", "src/deep/out/")
+    names = ("a.py", "b.py", "#c.py", "{a,b}.py")
+    project.write({folder + name: "" for folder in folders for name in names})
+    choose = random.Random(seed)
+    for folder in ("", "src/"):
+        lines = [choose.choice(["", "", "!"]) + p for p in choose.sample(IGNORE_PATTERNS, 4)]
+        project.write({f"{folder}.gitignore": "\n".join(lines)})
+    untracked = git("ls-files", "--others", "--exclude-standard", "*.py")
+    assert project.files() == untracked.splitlines()
