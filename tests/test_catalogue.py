@@ -10,6 +10,7 @@ from advice import follow_help
 
 import iterlint
 from iterlint.contracts.catalogue import Catalogue
+from iterlint.contracts.schema import STREAM_KEYS
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "testdata" / "catalog"
@@ -101,6 +102,11 @@ def test_an_example_in_the_manual_does_what_it_shows(config, source, tmp_path):
 
 def test_every_config_in_the_manual_has_an_example():
     assert len(EXAMPLES) == MANUAL.count("```toml") > 0
+
+
+def test_the_manual_lists_the_keys_of_a_stream():
+    section = MANUAL.partition("## Keys of a stream")[2].partition("\n## ")[0]
+    assert set(re.findall(r"^\| `([a-z-]+)`", section, re.MULTILINE)) == set(STREAM_KEYS)
 
 
 def stream(**changes):
