@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 
 #: Found anywhere in text that may deal with an error.
-MENTIONS_ERROR = re.compile(r"[Ee]rr|ERR|[Ee]xc|EXC|[Ff]ail|FAIL|[Ff]atal|FATAL|success|\bok\b")
+MENTIONS_ERROR = re.compile(
+    r"[EFef](?:rr(?<![a-z]err)|xc(?![hl]|ee|er)|ail|atal|RR(?<![A-Z]ERR)|XC(?![HL]|EE)|AIL|ATAL)"
+)
 #: Fields that say which kind of event an item is.
 KIND_KEYS = ("type", "kind", "event", "event_type", "eventType", "tag")
 #: Fields that say how something went.

@@ -44,7 +44,8 @@ class Survey(NamedTuple):
     stamp: Stamp
     checksum: int
     names: str = ""
-    types: str = ""
+    item_types: str = ""
+    type_aliases: tuple[tuple[str, str], ...] = ()
     yields: bool = False
     #: The project's files that it imports.
     imported: tuple[str, ...] = ()
@@ -52,14 +53,19 @@ class Survey(NamedTuple):
     packages: tuple[str, ...] = ()
     is_readable: bool = True
 
+    @property
+    def wiring(self) -> object:
+        """What decides the leads of the files that import it."""
+        return self.imported, self.packages, self.type_aliases
+
 
 class Exports(NamedTuple):
     """What the analysis of a file has found that other files depend on."""
 
     #: By offset: the name that calls use, and the contract.
     producers: Mapping[int, tuple[str, Contract]]
-    #: Pairs of a lead and another that follows from it, through an alias.
-    aliases: frozenset[tuple[Lead, Lead]]
+    #: Pairs of a producer's name and another name that it goes by.
+    aliases: frozenset[tuple[str, str]]
 
 
 NO_EXPORTS = Exports({}, frozenset())

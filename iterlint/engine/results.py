@@ -13,6 +13,7 @@ from iterlint.flow.fates import Fate
 from iterlint.flow.streams import producer_name
 from iterlint.lower.nodes import Expr
 from iterlint.lower.parse import check_syntax, span_of
+from iterlint.resolve.project import Project
 from iterlint.rules.apply import reports
 from iterlint.rules.events import TOOL_ERROR_UNBOUNDED
 from iterlint.rules.housekeeping import NOT_ANALYSED
@@ -26,14 +27,18 @@ def not_analysed(path: str, problem: SourceError) -> FileResult:
     return FileResult((Finding(NOT_ANALYSED.code, message, path, where, where),))
 
 
-def result_of(analyst: Analyst) -> FileResult:
-    outline = analyst.outline
+def result_of(project: Project, analyst: Analyst) -> FileResult:
+    if not analyst.is_opened:
+        return FileResult()
+    outline = project.outline(analyst.path)
     facts = sorted(analyst.facts.values(), key=lambda facts: facts.scope.start)
     fates = [fate for scope in facts for fate in scope.fates()]
-    if fates or analyst.producers:
+    if outline and (fates or analyst.producers):
         check_syntax(outline)
-    if outline.problem:
-        return not_analysed(outline.path, outline.problem)
+    if not outline or outline.problem:
+        return not_analysed(
+            analyst.path, project.problem(analyst.path) or SourceError("it is gone")
+        )
     # Several streams can end in one loop, which is one mistake.
     chosen: dict[object, Report] = {}
     for report in (report for scope in facts for report in reports(scope)):
@@ -42,7 +47,7 @@ def result_of(analyst: Analyst) -> FileResult:
             chosen[key] = report
     findings = [_finding(outline, report) for report in chosen.values()]
     findings.sort(key=lambda finding: (finding.location, finding.code))
-    return FileResult(tuple(findings), tuple(_streams(analyst, fates)))
+    return FileResult(tuple(findings), tuple(_streams(outline, analyst, fates)))
 
 
 def _finding(outline: Outline, report: Report) -> Finding:
@@ -74,11 +79,11 @@ def _finding(outline: Outline, report: Report) -> Finding:
     )
 
 
-def _streams(analyst: Analyst, fates: Iterable[Fate]) -> Iterator[StreamRecord]:
+def _streams(outline: Outline, analyst: Analyst, fates: Iterable[Fate]) -> Iterator[StreamRecord]:
     uses: dict[StreamRecord, list[StreamUse]] = {}
     for offset, (_, contract) in sorted(analyst.producers.items()):
         if contract.errors:
-            uses[_record(producer_name(analyst.outline.statement_at(offset)), contract)] = []
+            uses[_record(producer_name(outline.statement_at(offset)), contract)] = []
     for fate in fates:
         if fate.stream.contract.errors:
             statement: Statement = fate.site.statement

@@ -39,7 +39,9 @@ class Run:
                 search = self._search = self._search or Search(
                     self.state, self._shard.triggers, self._setup.skip
                 )
-                search.invalidate(changed)
+                search.invalidate(
+                    list(changed), [p for p, is_rewired in changed.items() if is_rewired]
+                )
                 wanted = [path for path in paths if path not in results]
                 tasks = search.plan(reached, wanted, self._verified)
                 if not search.has_begun:
@@ -61,10 +63,13 @@ class Run:
 
     def _survey(
         self, paths: Sequence[str], progress: Progress | None
-    ) -> tuple[list[str], list[str]]:
-        """Follows imports from these files. Gives the files that have changed, and all it met."""
+    ) -> tuple[dict[str, bool], list[str]]:
+        """Follows imports from these files.
+
+        Gives those that have changed, each with whether its wiring has, and all that it met.
+        """
         surveys = self.state.surveys
-        changed: list[str] = []
+        changed: dict[str, bool] = {}
         reached: list[str] = []
         wave = set(paths) - self._verified
         while wave:
@@ -79,7 +84,7 @@ class Run:
                     or surveys[path].checksum != survey.checksum
                     or not survey.is_readable
                 ):
-                    changed.append(path)
+                    changed[path] = path in surveys and surveys[path].wiring != survey.wiring
                 surveys[path] = survey
                 if progress and done % _SURVEY_BATCH == 0:
                     progress(done, 2 * len(reached))

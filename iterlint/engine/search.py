@@ -8,16 +8,16 @@ the work does not change where it ends, and recursion needs no care of its own.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache
 
-from iterlint.contracts.vocabulary import names_error_type
+from iterlint.engine.reach import Reach, closure
 from iterlint.engine.records import NO_EXPORTS, Exports, Lead, State, Task
 from iterlint.engine.triggers import Triggers
 from iterlint.engine.workers import Pool
 from iterlint.finding import FileResult
 
-_BATCH = 12
-_is_error_type = cache(names_error_type)
+_BATCH = 16
+#: A name in more files than this is sought only in those whose imports reach its producer.
+_COMMON = 12
 
 
 class Search:
@@ -25,12 +25,12 @@ class Search:
         self._state = state
         self._triggers = triggers
         self._skip = skip
-        #: The leads that the project has given, by name, and those that follow from each.
-        self._leads: dict[str, set[Lead]] = {}
-        self._aliases: dict[Lead, set[Lead]] = {}
-        self._importers: dict[str, set[str]] = {}
+        self._reach = Reach(state, triggers)
+        #: The files that have a producer of each name, and the other names that each goes by.
+        self._sources: dict[str, set[str]] = {}
+        self._aliases: dict[str, set[str]] = {}
         self._mentions: dict[str, list[str]] = {}
-        self._unindexed = list(state.surveys)
+        self._unindexed: list[str] = []
         self._in_scope: Collection[str] = ()
         #: The worker that holds each file's analysis; the files that have none yet; and by worker,
         #: the leads that its files have still to pursue and the exports that it has not been sent.
@@ -38,39 +38,31 @@ class Search:
         self._fresh: dict[str, None] = {}
         self._pending: dict[int, dict[str, set[Lead]]] = {}
         self._unsent: dict[int, set[str]] = {}
-        for path, survey in state.surveys.items():
-            for imported in survey.imported:
-                self._importers.setdefault(imported, set()).add(path)
-        for exports in state.exports.values():
-            self._learn(exports)
         self._is_new = True
 
     @property
     def has_begun(self) -> bool:
         return bool(self._owners)
 
-    def invalidate(self, changed: Sequence[str]) -> None:
-        """Forgets the analysis of each file that these changes can affect."""
+    def invalidate(self, changed: Sequence[str], rewired: Sequence[str]) -> None:
+        """Forgets the analysis of each file that these changes can affect.
+
+        A change in what a file imports or aliases can give its importers leads that they lacked.
+        """
         state = self._state
-        if not self._is_new:
-            self._unindexed += changed
-            for path in changed:
-                for imported in state.surveys[path].imported:
-                    self._importers.setdefault(imported, set()).add(path)
+        added = list(state.surveys) if self._is_new else changed
+        self._reach.add(added)
+        self._reach.spread_libraries(changed)
+        self._unindexed += added
         followers: dict[str, list[str]] = {}
-        if self._is_new:
-            for path, modules in state.followed.items():
-                for module in modules:
-                    followers.setdefault(module, []).append(path)
-        self._is_new = False
-        affected = set(changed)
-        pending = list(changed)
-        while pending:
-            found = set(followers.get(pending.pop(), ())) - affected
-            affected |= found
-            pending += found
-        for path in affected | self._spread_libraries(changed):
+        for path, modules in state.followed.items() if self._is_new else ():
+            for module in modules:
+                followers.setdefault(module, []).append(path)
+        for path in closure(changed, followers) | self._reach.importers(rewired):
             self._forget(path)
+        for path, exports in state.exports.items() if self._is_new else ():
+            self._learn(path, exports)
+        self._is_new = False
 
     def plan(self, reached: Iterable[str], wanted: Iterable[str], in_scope: Collection[str]) -> int:
         """Queues the files that need analysis, and says how many those are."""
@@ -79,12 +71,7 @@ class Search:
         for path in sorted({*(path for path in reached if path not in state.exports), *wanted}):
             if path not in self._owners:
                 survey = state.surveys[path]
-                if (
-                    survey.yields
-                    or not survey.is_readable
-                    or not self._skip
-                    or self._leads_for(path)
-                ):
+                if survey.yields or not survey.is_readable or not self._skip or self._leads(path):
                     self._fresh[path] = None
                 else:
                     state.exports[path] = NO_EXPORTS
@@ -92,10 +79,9 @@ class Search:
 
     def run(self, pool: Pool, progress: Callable[[int, int], None] | None) -> None:
         for worker in range(pool.size):
-            self._pending.setdefault(worker, {})
-            self._unsent.setdefault(
-                worker, {p for p, e in self._state.exports.items() if e.producers}
-            )
+            if worker not in self._pending:
+                self._pending[worker] = {}
+                self._unsent[worker] = {p for p, e in self._state.exports.items() if e.producers}
         idle = set(range(pool.size))
         while True:
             idle = {worker for worker in idle if not self._dispatch(pool, worker)}
@@ -128,41 +114,22 @@ class Search:
         self._state.exports.pop(path, None)
         self._state.results.pop(path, None)
 
-    def _spread_libraries(self, changed: Iterable[str]) -> set[str]:
-        """Notes the libraries that each file's imports reach. Gives the files that reach more."""
-        libraries, surveys, known = (
-            self._state.libraries,
-            self._state.surveys,
-            self._triggers.libraries,
-        )
-        for path in changed:
-            own = [known[package] for package in surveys[path].packages if package in known]
-            inherited = [libraries[path] for path in surveys[path].imported if path in libraries]
-            libraries[path] = frozenset().union(*own, *inherited)
-        grown = set()
-        pending = dict.fromkeys(path for path in changed if libraries[path])
-        while pending:
-            path, _ = pending.popitem()
-            for importer in self._importers.get(path, ()):
-                if not libraries[path] <= libraries[importer]:
-                    libraries[importer] |= libraries[path]
-                    pending[importer] = None
-                    grown.add(importer)
-        return grown
+    def _leads(self, path: str) -> set[Lead]:
+        names = self._state.surveys[path].names.split()
+        triggers, libraries = self._triggers, self._state.libraries[path]
+        leads = self._reach.type_leads(path, names)
+        for name in triggers.by_name.keys() & names:
+            if triggers.applicable(name, libraries):
+                leads.add(("library", name))
+        for name in self._sources.keys() & names:
+            if self._concerns(path, name):
+                leads.add(("call", name))
+        return leads
 
-    def _leads_for(self, path: str) -> set[Lead]:
-        survey, triggers = self._state.surveys[path], self._triggers
-        names, types = survey.names.split(), survey.types.split()
-        libraries = self._state.libraries[path]
-        leads = {
-            ("item", name) for name in types if name in triggers.item_types or _is_error_type(name)
-        }
-        leads.update(
-            ("library", name)
-            for name in triggers.by_name.keys() & names
-            if triggers.applicable(name, libraries)
-        )
-        return leads.union(*[self._leads[name] for name in self._leads.keys() & (names + types)])
+    def _concerns(self, path: str, name: str) -> bool:
+        if not self._unindexed and len(self._mentions.get(name, ())) <= _COMMON:
+            return True
+        return any(self._reach.reaches(path, source) for source in self._sources[name])
 
     def _dispatch(self, pool: Pool, worker: int) -> bool:
         """Sends a worker its next batch, if it has one. New files come first: they add leads."""
@@ -172,15 +139,13 @@ class Search:
             path = next(reversed(self._fresh) if worker % 2 else iter(self._fresh))
             del self._fresh[path]
             self._owners[path] = worker
-            work[path] = self._leads_for(path)
+            work[path] = self._leads(path)
         if not work:
             work, self._pending[worker] = self._pending[worker], {}
         if not work:
             return False
         state = self._state
-        updates = {
-            path: state.exports.get(path, NO_EXPORTS).producers for path in self._unsent[worker]
-        }
+        updates = {p: state.exports.get(p, NO_EXPORTS).producers for p in self._unsent[worker]}
         self._unsent[worker] = set()
         tasks = [
             Task(path, frozenset(leads), state.libraries[path], state.surveys[path].yields)
@@ -189,40 +154,35 @@ class Search:
         pool.send(worker, "analyse", updates, tasks)
         return True
 
-    def _learn(self, exports: Exports) -> None:
-        for lead, alias in exports.aliases:
-            self._aliases.setdefault(lead, set()).add(alias)
-            self._leads.setdefault(alias[1], set()).add(alias)
+    def _learn(self, path: str, exports: Exports) -> None:
+        for name, alias in exports.aliases:
+            self._aliases.setdefault(name, set()).add(alias)
+            self._sources.setdefault(alias, set()).add(path)
         for name, _ in exports.producers.values():
-            self._leads.setdefault(name, set()).add(("call", name))
+            self._sources.setdefault(name, set()).add(path)
 
     def _accept(self, path: str, exports: Exports) -> None:
         before = self._state.exports.get(path, NO_EXPORTS)
         self._state.exports[path] = exports
         if exports == before:
             return
-        self._learn(exports)
+        self._learn(path, exports)
         for unsent in self._unsent.values():
             unsent.add(path)
         old, new = before.producers, exports.producers
         news = {alias for _, alias in exports.aliases - before.aliases}
-        news |= {
-            ("call", (new.get(at) or old[at])[0])
-            for at in {*old, *new}
-            if old.get(at) != new.get(at)
-        }
-        pending = list(news)
-        while pending:
-            lead = pending.pop()
-            self._announce(lead)
-            pending += self._aliases.get(lead, set()) - news
-            news |= self._aliases.get(lead, set())
+        news |= {(new.get(at) or old[at])[0] for at in {*old, *new} if old.get(at) != new.get(at)}
+        for name in closure(news, self._aliases):
+            self._announce(name, path)
 
-    def _announce(self, lead: Lead) -> None:
-        for path in self._mentioning(lead[1]) if self._skip else self._state.surveys:
+    def _announce(self, name: str, source: str) -> None:
+        mentions = self._mentioning(name) if self._skip else self._state.surveys
+        for path in mentions:
+            if len(mentions) > _COMMON and not self._reach.reaches(path, source):
+                continue
             self._state.results.pop(path, None)
             if path in self._owners:
-                self._pending[self._owners[path]].setdefault(path, set()).add(lead)
+                self._pending[self._owners[path]].setdefault(path, set()).add(("call", name))
             elif path in self._in_scope:
                 self._fresh[path] = None
             else:
@@ -232,8 +192,7 @@ class Search:
         mentions = self._mentions
         while self._unindexed:
             path = self._unindexed.pop()
-            survey = self._state.surveys[path]
-            for word in f"{survey.names} {survey.types}".split():
+            for word in self._state.surveys[path].names.split():
                 if word in mentions:
                     mentions[word].append(path)
                 else:

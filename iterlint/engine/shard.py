@@ -91,7 +91,7 @@ class Shard:
             except (RecursionError, MemoryError):
                 self._problems[path] = SourceError("its code is nested too deeply")
                 results[path] = fallback
-                vars(self).get("_resolver") and self._resolver.forget_open_questions()
+                self._resolver.forget_open_questions()
             except Exception as error:
                 raise InternalError(f"{path}: {type(error).__name__}: {error}") from error
         return results
@@ -106,18 +106,11 @@ class Shard:
     def _analyse(self, task: Task) -> Exports:
         from iterlint.engine.analyst import Analyst
 
-        path, project = task.path, self._resolver.project
-        analyst = self._analysts.get(path)
-        if analyst is None:
-            outline = project.outline(path)
-            if outline is None:
-                self._problems[path] = project.problem(path) or SourceError("it cannot be read")
-                return NO_EXPORTS
+        path = task.path
+        if path not in self._analysts:
             self._replace_producers(path, {})
-            analyst = Analyst(self._resolver, self.triggers, self._producers, outline)
-            self._analysts[path] = analyst
-            if self._setup.skip:
-                analyst.begin(task)
+            self._analysts[path] = Analyst(self._resolver, self.triggers, self._producers, path)
+        analyst = self._analysts[path]
         if self._setup.skip:
             analyst.pursue(task)
         else:
@@ -129,4 +122,4 @@ class Shard:
 
         if path in self._problems:
             return not_analysed(path, self._problems[path])
-        return result_of(self._analysts[path]) if path in self._analysts else FileResult()
+        return result_of(self._resolver.project, self._analysts[path])

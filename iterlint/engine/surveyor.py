@@ -31,8 +31,9 @@ def survey(path: str, setup: Setup, layout: Layout) -> Survey:
         stamp,
         zlib.crc32(text.encode(errors="replace")),
         found.names,
-        found.types,
+        found.item_types,
+        found.type_aliases,
         found.yields,
-        tuple(imported),
-        tuple(packages),
+        tuple(sorted(imported)),
+        tuple(sorted(packages)),
     )

@@ -20,7 +20,7 @@ from iterlint.flow.values import (
     options,
 )
 from iterlint.lower.nodes import Argument, Attr, Call, Expr, Lambda, last_name
-from iterlint.lower.parse import head_of
+from iterlint.lower.signature import signature_of
 from iterlint.resolve.arguments import parameters_of, receivers
 from iterlint.resolve.refs import Function
 from iterlint.source.outline import Statement
@@ -80,8 +80,8 @@ def call_function(
     instance: Shape = None,
 ) -> Shape:
     env = {}
-    if instance is not None and head_of(function.definition).parameters:
-        env[head_of(function.definition).parameters[0].name] = instance
+    if instance is not None and signature_of(function.definition).parameters:
+        env[signature_of(function.definition).parameters[0].name] = instance
     for name, value in zip(receivers(arguments, parameters_of(function)), values, strict=True):
         if name is None:
             frame.trace.pass_on(value)

@@ -8,11 +8,10 @@ from iterlint.contracts.shapes import Fault, Item, Key, Shape, Tag
 from iterlint.contracts.vocabulary import (
     TEXT_KEYS,
     is_error_key,
-    names_error_class,
     names_error_type,
 )
-from iterlint.flow.names import ClassName, base_names, class_names
-from iterlint.flow.sketch import EXCEPTION
+from iterlint.flow.instances import foreign_instance, own_instance
+from iterlint.flow.names import ClassName, class_names
 from iterlint.lower.nodes import Attr, Const, Expr, Index, last_name
 from iterlint.resolve.annotations import alternatives, instances_of, type_arguments
 from iterlint.resolve.classes import constructor_parameters
@@ -74,13 +73,10 @@ def _split(resolver: Resolver, members: list[Expr]) -> tuple[list[Shape], bool]:
 def _error_instance(resolver: Resolver, cls: ClassName) -> Shape:
     if not names_error_type(cls.name):
         return None
-    names = base_names(resolver, cls.definition) if cls.definition else (cls.name,)
-    if cls.is_exception:
-        return EXCEPTION._replace(error_classes=names if cls.definition else (cls.name,))
     if not cls.definition:
-        return Item("object", error_classes=names, inferred=True)
+        return foreign_instance(cls.name, (), ())
     fields: list[tuple[Key, Shape]] = []
-    for parameter in constructor_parameters(resolver, cls.definition):
+    for parameter in () if cls.is_exception else constructor_parameters(resolver, cls.definition):
         if is_error_key(parameter.name) or parameter.name in TEXT_KEYS:
             fields.append((parameter.name, Fault()))
         elif (
@@ -89,16 +85,8 @@ def _error_instance(resolver: Resolver, cls: ClassName) -> Shape:
         ):
             values = [getattr(v, "value", None) or last_name(v) for v in type_arguments(declared)]
             fields.append((parameter.name, Tag(tuple(map(str, values)))))
-    if "TypedDict" in names:
-        return Item("mapping", tuple(fields), inferred=True) if fields else None
-    return Item(
-        "object",
-        tuple(fields),
-        error_classes=tuple(filter(names_error_class, names)),
-        classes=tuple(name for name in names if not names_error_class(name)),
-        definition=(cls.definition.outline.path, cls.definition.start),
-        inferred=True,
-    )
+    item = own_instance(resolver, cls.definition, dict(fields))
+    return item if fields or item.kind != "mapping" else None
 
 
 def _pair(resolver: Resolver, member: Expr) -> Shape:

@@ -59,12 +59,15 @@ def _choose(key: Key, part: Shape, failed: bool) -> Shape:
     return chosen[0] if len(chosen) == 1 else None
 
 
-def split(items: Sequence[Yielded]) -> tuple[list[Yielded], list[Yielded]]:
+def split(
+    items: Sequence[Yielded], ordinary: Sequence[Yielded]
+) -> tuple[list[Yielded], list[Yielded]]:
     """The error items, each as a consumer meets it, and the other items."""
-    peers = [item.shape for item in items if not _may_be_error(item)]
-    errors, others = [], []
+    peers = [item.shape for item in items if not may_be_error(item)]
+    peers += [item.shape for item in ordinary]
+    errors, others = [], list(ordinary)
     for item in items:
-        shape = _error_item(item.shape, peers, item.statement) if _may_be_error(item) else None
+        shape = _error_item(item.shape, peers, item.statement) if may_be_error(item) else None
         if shape is None:
             others.append(item)
         else:
@@ -72,7 +75,7 @@ def split(items: Sequence[Yielded]) -> tuple[list[Yielded], list[Yielded]]:
     return errors, others
 
 
-def _may_be_error(item: Yielded) -> bool:
+def may_be_error(item: Yielded) -> bool:
     if not isinstance(item.shape, Item):
         return False
     return _is_marked(item.shape, item.statement) or any(

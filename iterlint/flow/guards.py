@@ -8,6 +8,7 @@ from typing import NamedTuple
 from iterlint.contracts.model import Condition
 from iterlint.lower.nodes import Attr, Const, Display, Expr, Name, Op
 from iterlint.lower.parse import head_of
+from iterlint.lower.signature import signature_of
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
@@ -39,19 +40,25 @@ def guards(statement: Statement, names: Collection[str]) -> Iterator[Guard]:
                     yield from _guards_in(clause, names, clause is place, raises)
 
 
-def conditions(resolver: Resolver, statement: Statement) -> tuple[Condition, ...] | None:
+def conditions(
+    resolver: Resolver, statement: Statement, among: Collection[str] | None = None
+) -> tuple[Condition, ...] | None:
     """What a function's arguments must be for a statement to run.
 
     `None` if an attribute decides between it and raising, since no call shows which it will be.
     """
     definition = statement.scope
-    parameters = head_of(definition).parameters
+    parameters = signature_of(definition).parameters
     is_method = (
         definition.scope.keyword == "class" and "staticmethod" not in definition.decorator_names
     )
-    by_name = {p.name: (i - is_method, p) for i, p in enumerate(parameters) if i >= is_method}
+    by_name = {
+        p.name: (i - is_method, p)
+        for i, p in enumerate(parameters)
+        if i >= is_method and (among is None or p.name in among)
+    }
     found = []
-    for guard in guards(statement, [parameter.name for parameter in parameters]):
+    for guard in guards(statement, among or [parameter.name for parameter in parameters]):
         subject, test, values = _comparison(guard)
         if isinstance(subject, Attr) and guard.otherwise_raises and _is_own(subject) and test:
             return None

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from iterlint.contracts.describe import describe
 from iterlint.contracts.model import ErrorForm
 from iterlint.contracts.shapes import Item
-from iterlint.contracts.vocabulary import MENTIONS_ERROR, names_problem_list
+from iterlint.contracts.vocabulary import names_problem_list
 from iterlint.flow.continuation import continuation
-from iterlint.flow.distinguish import Yielded, split, variants
+from iterlint.flow.distinguish import Yielded, may_be_error, split, variants
 from iterlint.flow.guards import conditions
 from iterlint.flow.sketch import SUSPECT, Sketcher
+from iterlint.lower.parse import head_of
 from iterlint.resolve.functions import yields_of
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
@@ -25,40 +26,17 @@ class OwnErrors(NamedTuple):
     are_all: bool = False
 
 
-def may_make_errors(definition: Statement) -> bool:
-    """Whether a generator's text leaves room for an error item of its own."""
-    if MENTIONS_ERROR.search(definition.text):
-        return True
-    # Otherwise a helper would have to build it, in the `yield` or in a variable that is yielded.
-    masked = definition.outline.mask
-    for statement in definition.mentioning("yield"):
-        head = statement.masked_head
-        if head.startswith("yield from"):
-            continue
-        if "(" in head or "'" in head:
-            return True
-        for word in statement.words - {"yield"}:
-            if any(
-                not s.keyword and "(" in masked[at : s.end] and s.head.startswith(word)
-                for s, at in definition.mentions(word)
-            ):
-                return True
-    return False
-
-
 def own_errors(resolver: Resolver, definition: Statement) -> OwnErrors:
-    sketcher = Sketcher(resolver)
-    yields = [op for op in yields_of(definition) if op.operands]
-    items = [
-        Yielded(shape, op.statement)
-        for op in yields
-        if op.op == "yield"
-        for shape in variants(sketcher.sketch(op.operands[0]))
-    ]
-    errors, others = split(items)
+    sketcher = Sketcher(resolver, definition)
+    hinted = list(filter(sketcher.hints.may_give_error, definition.mentioning("yield")))
+    items = _yielded(sketcher, hinted)
+    if not any(map(may_be_error, items)):
+        return OwnErrors()
+    rest = sorted(set(definition.mentioning("yield")) - set(hinted), key=lambda s: s.start)
+    errors, others = split(items, _yielded(Sketcher(resolver, definition, is_thorough=True), rest))
     if not errors:
         return OwnErrors()
-    delegates = any(op.op == "yield from" for op in yields)
+    delegates = any(op.op == "yield from" for op in yields_of(definition))
     has_others = any(item.shape != SUSPECT for item in others) or (
         delegates and not all(map(_is_problem_report, errors))
     )
@@ -78,6 +56,16 @@ def own_errors(resolver: Resolver, definition: Statement) -> OwnErrors:
                 ErrorForm(shape, channel, check, False, outcome, endless, when, statement.span)
             )
     return OwnErrors(tuple(forms), tuple(dict.fromkeys(error.statement for error in errors)))
+
+
+def _yielded(sketcher: Sketcher, statements: list[Statement]) -> list[Yielded]:
+    return [
+        Yielded(shape, statement)
+        for statement in statements
+        for effect in head_of(statement).effects
+        if effect.op == "yield" and effect.operands
+        for shape in variants(sketcher.sketch(effect.operands[0]))
+    ]
 
 
 def _is_problem_report(error: Yielded) -> bool:

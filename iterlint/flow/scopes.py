@@ -17,7 +17,7 @@ from iterlint.flow.streams import Producers, Stream, as_relayed, stream_of_call,
 from iterlint.flow.trace import Trace
 from iterlint.flow.values import carriers, depth, is_unclaimed, options, parts, sort_key, with_owner
 from iterlint.lower.nodes import Call, Expr
-from iterlint.lower.parse import head_of
+from iterlint.lower.signature import signature_of
 from iterlint.resolve.functions import is_generator
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
@@ -36,17 +36,26 @@ class ScopeFacts:
     #: The item types in its return annotation.
     declared: list[Expr] = field(default_factory=list)
     outcomes: dict[Call | str, tuple[Stream, Outcome]] = field(default_factory=dict)
+    _has_own: bool = False
 
     def add_own_errors(self) -> None:
-        if not self.resolver.project.has_decorator(self.scope, "not-a-stream"):
+        if not self._has_own and not self.resolver.project.has_decorator(
+            self.scope, "not-a-stream"
+        ):
+            self._has_own = True
             self.own = own_errors(self.resolver, self.scope)
             if self.own.forms:
                 self._read_return_annotation()
 
-    def add_annotations(self) -> None:
-        self._read_return_annotation()
-        for parameter in head_of(self.scope).parameters:
-            self._update(parameter.name, stream_of_parameter(self.resolver, parameter))
+    def add_annotations(self, word: str) -> None:
+        """Reads the annotations that have this in them."""
+        signature = signature_of(self.scope)
+        if signature.returns_source and word in signature.returns_source.head:
+            self._read_return_annotation()
+        for parameter in signature.parameters:
+            source = parameter.annotation_source
+            if isinstance(source, Statement) and word in source.head:
+                self._update(parameter.name, stream_of_parameter(self.resolver, parameter))
 
     def add_call(self, call: Call, producers: Producers) -> None:
         self._update(call, stream_of_call(self.resolver, producers, call))
@@ -84,7 +93,7 @@ class ScopeFacts:
             self.outcomes[origin] = (stream, follow(self.resolver, self.scope, stream))
 
     def _read_return_annotation(self) -> None:
-        annotation = head_of(self.scope).annotation if "->" in self.scope.masked_head else None
+        annotation = signature_of(self.scope).returns
         self.declared = item_types(self.resolver, annotation) if annotation else []
 
     def _calls(self) -> list[Call]:

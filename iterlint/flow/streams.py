@@ -8,7 +8,8 @@ from typing import NamedTuple
 from iterlint.contracts.model import CallShape, Contract
 from iterlint.flow.conditions import Arguments
 from iterlint.flow.declared import catalogued_items, declared_errors, item_types
-from iterlint.lower.nodes import Attr, Call, Expr, Parameter, last_name
+from iterlint.lower.nodes import Attr, Call, Expr, last_name
+from iterlint.lower.signature import Parameter
 from iterlint.resolve.refs import Class, External, Function, Refs
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement

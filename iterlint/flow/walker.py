@@ -128,7 +128,7 @@ class Walker(Evaluator):
         if keyword == "assert" and head.value:
             self._assert(head, head.value)
         elif keyword in ("def", "@"):
-            defaults = [head.value, *(parameter.default for parameter in head.parameters)]
+            defaults = [head.value, *head.others]
             self.pass_on([self.evaluate(value) for value in defaults if value])
         elif head.value and not keyword:
             self._assignment(statement, head, head.value)

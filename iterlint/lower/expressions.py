@@ -26,7 +26,6 @@ from iterlint.lower.nodes import (
     Lambda,
     Name,
     Op,
-    Parameter,
     target_names,
 )
 from iterlint.source.outline import Statement
@@ -52,7 +51,9 @@ class ExpressionVisitor:
         self._binders: dict[str, Clause | Lambda] = {}
 
     def visit(self, node: cst.CSTNode) -> Expr:
-        expr = _VISITORS.get(type(node), ExpressionVisitor._other)(self, node)
+        return self._place(_VISITORS.get(type(node), ExpressionVisitor._other)(self, node), node)
+
+    def _place(self, expr: Expr, node: cst.CSTNode) -> Expr:
         expr.statement = self.statement
         expr.ordinal = len(self.originals)
         self.originals.append(node)
@@ -64,24 +65,8 @@ class ExpressionVisitor:
     def visit_all(self, nodes: Sequence[cst.CSTNode | None]) -> list[Expr]:
         return [self.visit(node) for node in nodes if node is not None]
 
-    def visit_parameters(self, node: cst.Parameters) -> list[Parameter]:
-        groups = (
-            ("positional", (*node.posonly_params, *node.params)),
-            ("*", (node.star_arg,)),
-            ("keyword", node.kwonly_params),
-            ("**", (node.star_kwarg,)),
-        )
-        return [
-            Parameter(
-                parameter.name.value,
-                kind,
-                self.visit_optional(parameter.annotation and parameter.annotation.annotation),
-                self.visit_optional(parameter.default),
-            )
-            for kind, parameters in groups
-            for parameter in parameters
-            if isinstance(parameter, cst.Param)
-        ]
+    def visit_defaults(self, node: cst.Parameters) -> list[Expr]:
+        return self.visit_all([parameter.default for parameter in _parameters(node)])
 
     def _other(self, node: cst.CSTNode) -> Expr:
         return Op("other", [])
@@ -128,11 +113,7 @@ class ExpressionVisitor:
             self.visit(key.value if isinstance(key, cst.Index) else key)
             for key in [element.slice for element in node.slice]
         ]
-        if len(keys) == 1:
-            return keys[0]
-        several = Display("tuple", keys)
-        several.statement, several.ordinal = self.statement, keys[0].ordinal
-        return several
+        return keys[0] if len(keys) == 1 else self._place(Display("tuple", keys), node)
 
     def _slice(self, node: cst.Slice) -> Expr:
         return Op("slice", self.visit_all([node.lower, node.upper, node.step]))
@@ -187,16 +168,14 @@ class ExpressionVisitor:
         return comprehension
 
     def _lambda(self, node: cst.Lambda) -> Expr:
-        parameters = self.visit_parameters(node.params)
-        function = Lambda([parameter.name for parameter in parameters], Expr())
-        defaults = [parameter.default for parameter in parameters if parameter.default]
+        function = Lambda([parameter.name.value for parameter in _parameters(node.params)], Expr())
+        defaults = self.visit_defaults(node.params)
         outer = self._binders
         self._binders = outer | dict.fromkeys(function.parameters, function)
         function.body = self.visit(node.body)
         self._binders = outer
         if defaults:  # `lambda e=event: ...` uses `event` in a way that is not followed.
-            function.statement, function.ordinal = self.statement, function.body.ordinal
-            return Op("other", [function, *defaults])
+            return Op("other", [self._place(function, node), *defaults])
         return function
 
     def _binary(self, node: cst.BinaryOperation | cst.BooleanOperation) -> Expr:
@@ -233,6 +212,17 @@ class ExpressionVisitor:
         effect = Op(op, self.visit_all(operands))
         self.head.effects.append(effect)
         return effect
+
+
+def _parameters(node: cst.Parameters) -> list[cst.Param]:
+    found = (
+        *node.posonly_params,
+        *node.params,
+        node.star_arg,
+        *node.kwonly_params,
+        node.star_kwarg,
+    )
+    return [parameter for parameter in found if isinstance(parameter, cst.Param)]
 
 
 _VISITORS: dict[type, Callable[[ExpressionVisitor, Any], Expr]] = {

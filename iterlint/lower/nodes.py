@@ -114,14 +114,6 @@ class Pattern(NamedTuple):
     keys: Sequence[Expr | str | None] = ()
 
 
-class Parameter(NamedTuple):
-    name: str
-    #: "positional", "keyword" (only), "*" or "**".
-    kind: str
-    annotation: Expr | None
-    default: Expr | None
-
-
 @dataclass(eq=False, repr=False, slots=True)
 class Head:
     """A simple statement, or a compound one up to its colon. `Statement.keyword` says which."""
@@ -129,14 +121,12 @@ class Head:
     #: What is assigned, returned, raised, tested, iterated, matched or caught; a `case`'s guard.
     value: Expr | None = None
     targets: Sequence[Expr] = ()
-    #: Of a variable, or of a function's result.
     annotation: Expr | None = None
     augmented: bool = False
     #: The manager and the target of each `with` item.
     items: Sequence[tuple[Expr, Expr | None]] = ()
-    parameters: Sequence[Parameter] = ()
     pattern: Pattern | None = None
-    #: A class's bases, an assertion's message, the cause of a `raise`, what `del` deletes.
+    #: A class's bases, a function's defaults, an assertion's message, the cause of a `raise`, what `del` deletes.
     others: Sequence[Expr] = ()
     calls: list[Call] = field(default_factory=list)
     #: The `yield`, `yield from` and `:=` expressions.

@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 
     from iterlint.lower.statements import StatementVisitor
 
+#: The keyword of a part of a head that is parsed as if it were a statement.
+EXPRESSION = "expression"
 #: What makes each kind of head a whole statement: text before it, and text after it.
 _WRAPPERS = {
     **dict.fromkeys(("if", "while", "for", "with", "def", "class"), ("", " 0")),
+    EXPRESSION: ("(", "\n)"),
     "elif": ("", " 0"),
     "else": ("if 0: 0\n", " 0"),
     "try": ("", " 0\nfinally: 0"),
@@ -28,6 +31,8 @@ _WRAPPERS = {
 }
 #: How much of a head is left out: `elif` is parsed as `if`, and a decorator as an expression.
 _SKIPPED = {"elif": 2, "@": 1}
+#: In a longer file, only the statements that the analysis needs are checked.
+_CHECKED_WHOLE = 20_000
 
 
 class ParseCounter:
@@ -75,12 +80,12 @@ def span_of(expr: Expr) -> tuple[int, int]:
 
 
 def check_syntax(outline: Outline) -> None:
-    """Sets `outline.problem` if the file is not Python.
+    """Sets `outline.problem` if a file of moderate size is not Python.
 
     The host's parser is several times faster than LibCST, which has the last word on what the host
     rejects, since the file may be written for a newer Python.
     """
-    if _host_tree(outline.text) is None:
+    if len(outline.text) <= _CHECKED_WHOLE and _host_tree(outline.text) is None:
         for statement in outline.root.walk(into_scopes=True):
             head_of(statement)
 

@@ -69,8 +69,7 @@ class StatementVisitor(ExpressionVisitor):
             case cst.Match():
                 head.value = self.visit(node.subject)
             case cst.FunctionDef():
-                head.parameters = self.visit_parameters(node.params)
-                head.annotation = self.visit_optional(node.returns and node.returns.annotation)
+                head.others = self.visit_defaults(node.params)
             case cst.ClassDef():
                 head.others = self.visit_all([base.value for base in node.bases])
 

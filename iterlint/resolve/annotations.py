@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from iterlint.lower.nodes import Const, Display, Expr, Index, Op, last_name
 from iterlint.resolve.refs import Class, Container, External, Instance, Literal, Ref, Refs
-from iterlint.source.scan import ITERABLE_TYPES
+from iterlint.source.scan import ITERABLE_TYPES, is_type_name
 
 if TYPE_CHECKING:
     from iterlint.resolve.resolver import Resolver
@@ -15,7 +15,7 @@ _FIRST_ARGUMENT = ("Annotated", "Final", "ClassVar", "Awaitable", "Required", "N
 _SEQUENCES = ("list", "List", "set", "Set", "frozenset", "Sequence", "Collection", "deque", "Deque")
 _MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "DefaultDict")
 _TYPING_MODULES = ("typing.", "typing_extensions.", "builtins.object")
-_MAX_ALIAS_DEPTH = 12
+_MAX_ALIAS_DEPTH = 8
 
 
 def type_arguments(annotation: Index) -> list[Expr]:
@@ -25,7 +25,7 @@ def type_arguments(annotation: Index) -> list[Expr]:
 
 def alternatives(resolver: Resolver, annotation: Expr, depth: int = 0) -> list[Expr]:
     """The members of a union, with quotes, aliases and wrappers such as `Optional` taken off."""
-    members = _unwrapped(resolver, annotation) if depth < _MAX_ALIAS_DEPTH else None
+    members = _unwrapped(resolver, annotation, depth) if depth < _MAX_ALIAS_DEPTH else None
     if members is None:
         return [annotation]
     # Only aliases and quotes can lead back to where they started.
@@ -38,7 +38,7 @@ def instances_of(resolver: Resolver, annotation: Expr) -> Refs:
     return resolver.solve(_instances_of, resolver, annotation)
 
 
-def _unwrapped(resolver: Resolver, annotation: Expr) -> list[Expr] | None:
+def _unwrapped(resolver: Resolver, annotation: Expr, depth: int) -> list[Expr] | None:
     if isinstance(annotation, Op):
         return annotation.operands if annotation.op == "|" else None
     if isinstance(annotation, Const):
@@ -55,18 +55,14 @@ def _unwrapped(resolver: Resolver, annotation: Expr) -> list[Expr] | None:
             return arguments[-1:] if name == "Coroutine" else arguments[:1]
         if name.endswith(ITERABLE_TYPES):
             return None
-    aliased = [
-        ref.expr
-        for ref in resolver.refs(annotation)
-        if isinstance(ref, Literal) and isinstance(ref.expr, (Index, Op, Const))
-    ]
-    if len(aliased) != 1:
+    refs = resolver.refs(annotation) if is_type_name(last_name(annotation)) else ()
+    aliased = [ref.expr for ref in refs if isinstance(ref, Literal)]
+    if len(aliased) != 1 or not isinstance(aliased[0], (Index, Op, Const)):
         return None
     # The arguments of a generic union, as in `Result[Row]`, are members of it too.
-    is_union = isinstance(aliased[0], Op) or (
-        isinstance(aliased[0], Index) and last_name(aliased[0].base) == "Union"
+    return (
+        aliased + arguments if len(alternatives(resolver, aliased[0], depth + 1)) > 1 else aliased
     )
-    return aliased + arguments if is_union else aliased
 
 
 def _instances_of(resolver: Resolver, annotation: Expr) -> Refs:

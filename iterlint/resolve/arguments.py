@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from iterlint.lower.nodes import Argument, Parameter
-from iterlint.lower.parse import head_of
+from iterlint.lower.nodes import Argument
+from iterlint.lower.signature import Parameter, signature_of
 from iterlint.resolve.refs import Function
 
 
 def parameters_of(function: Function) -> Sequence[Parameter]:
     """The parameters that a call has to fill."""
-    parameters = head_of(function.definition).parameters
+    parameters = signature_of(function.definition).parameters
     is_bound = function.bound_to and parameters and parameters[0].kind == "positional"
     return parameters[1:] if is_bound else parameters
 

@@ -7,8 +7,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from iterlint.lower.nodes import Expr, Name, Parameter, Pattern, target_names
+from iterlint.lower.nodes import Expr, Name, Pattern, target_names
 from iterlint.lower.parse import head_of
+from iterlint.lower.signature import Parameter, signature_of
 from iterlint.source.imports import find_imports, split_alias
 from iterlint.source.outline import LOOPS, SCOPES, Statement
 
@@ -36,6 +37,8 @@ class Bindings:
 
     def __init__(self) -> None:
         self._by_name: dict[tuple[Statement, str], list[Binding]] = {}
+        self._candidates: dict[tuple[Statement, str], list[Statement]] = {}
+        self._definitions: dict[Statement, dict[str, list[Statement]]] = {}
         self._declared: dict[tuple[Statement, str], str] = {}
         self._targets_end: dict[Statement, int] = {}
 
@@ -44,13 +47,31 @@ class Bindings:
         key = (scope, name)
         if key not in self._by_name:
             found = self._by_name[key] = list(_parameter(scope, name))
-            candidates = [s for s, at in scope.mentions(name) if self.may_bind(s, at, name)]
-            for statement in dict.fromkeys(candidates):
+            for statement in self.candidates(scope, name):
                 if statement.keyword not in ("global", "nonlocal"):
                     found += _bindings_in(statement, name)
                 elif scope.keyword != "module":
                     self._declared[key] = statement.keyword
         return self._by_name[key]
+
+    def candidates(self, scope: Statement, name: str) -> list[Statement]:
+        """The statements whose text could bind a name. None of them is parsed for this."""
+        key = (scope, name)
+        if key not in self._candidates:
+            if scope not in self._definitions:
+                by_name = self._definitions[scope] = {}
+                for definition in scope.definitions:
+                    by_name.setdefault(definition.name, []).append(definition)
+            found = dict.fromkeys(self._definitions[scope].get(name, ()))
+            outline = scope.outline
+            for at in scope.occurrences(name):
+                end = at + len(name)
+                if outline.mask[at - 1 : at] != "." and _may_follow_target(outline.mask, at, end):
+                    statement = outline.statement_at(at)
+                    if self.may_assign(statement, end):
+                        found[statement] = None
+            self._candidates[key] = sorted(found, key=lambda statement: statement.start)
+        return self._candidates[key]
 
     def is_local(self, scope: Statement, name: str) -> bool:
         return bool(self.of(scope, name)) and (scope, name) not in self._declared
@@ -77,15 +98,6 @@ class Bindings:
     def everywhere(self, scope: Statement, name: str) -> list[Binding]:
         """The bindings of a scope's variable, also in functions that share it."""
         return self.of(scope, name) + self._shared(scope, name)
-
-    def may_bind(self, statement: Statement, at: int, name: str) -> bool:
-        """Whether the name at this offset stands where a target can."""
-        masked = statement.outline.mask
-        if masked[statement.start : at].rstrip().endswith(".") and statement.keyword != "from":
-            return False
-        if statement.keyword in ("def", "class"):
-            return statement.name == name
-        return self.may_assign(statement, at + len(name))
 
     def may_assign(self, statement: Statement, end: int) -> bool:
         """Whether the expression that ends at this offset may be a target."""
@@ -155,6 +167,14 @@ class Bindings:
         return found
 
 
+def _may_follow_target(masked: str, start: int, end: int) -> bool:
+    """False for `name.attribute` and `name(...)`, unless they are imported or declared as a type."""
+    if masked[end : end + 1] not in (".", "("):
+        return True
+    line = masked[masked.rfind("\n", 0, start) + 1 : start]
+    return "import" in line or line.strip() == "type"
+
+
 def _dominates(binding: Binding, use: Statement) -> bool:
     statement = binding.statement
     if binding.kind == "other" or (binding.kind == "assign" and binding.value is None):
@@ -180,10 +200,10 @@ def _exclusive(earlier: Statement, use: Statement) -> bool:
 
 
 def _parameter(scope: Statement, name: str) -> Iterator[Binding]:
-    if scope.keyword == "def" and name in scope.words:
-        for parameter in head_of(scope).parameters:
+    if scope.keyword == "def":
+        for parameter in signature_of(scope).parameters:
             if parameter.name == name:
-                yield Binding(scope, "parameter", None, (), parameter.annotation, parameter)
+                yield Binding(scope, "parameter", parameter=parameter)
 
 
 def _bindings_in(statement: Statement, name: str) -> Iterator[Binding]:

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from iterlint.lower.nodes import Attr, Display, Expr, Index, Name, Parameter
+from iterlint.lower.nodes import Attr, Display, Expr, Index, Name
 from iterlint.lower.parse import head_of
+from iterlint.lower.signature import Parameter, signature_of
 from iterlint.resolve.annotations import instances_of
 from iterlint.resolve.refs import NOTHING, UNKNOWN, Class, External, Function, Instance, Ref, Refs
 from iterlint.source.outline import Statement
@@ -56,7 +57,7 @@ def constructor_parameters(resolver: Resolver, definition: Statement) -> list[Pa
         if isinstance(base, External):
             continue
         if initialisers := resolver.bindings.of(base.definition, "__init__"):
-            fields = {p.name: p for p in head_of(initialisers[-1].statement).parameters[1:]}
+            fields = {p.name: p for p in signature_of(initialisers[-1].statement).parameters[1:]}
         else:
             fields |= {field.name: field for field in declared_fields(base.definition)}
     return list(fields.values())

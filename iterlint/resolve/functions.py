@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from iterlint.lower.nodes import Op, Parameter, last_name
+from iterlint.lower.nodes import Op, last_name
 from iterlint.lower.parse import head_of
+from iterlint.lower.signature import Parameter, signature_of
 from iterlint.resolve.annotations import instances_of
 from iterlint.resolve.arguments import parameters_of, receivers
-from iterlint.resolve.refs import NOTHING, UNKNOWN, Class, Function, Instance, Refs
+from iterlint.resolve.refs import NOTHING, UNKNOWN, Class, External, Function, Instance, Ref, Refs
 from iterlint.source.outline import Statement
 
 if TYPE_CHECKING:
     from iterlint.resolve.resolver import Resolver
+
+_BARE = ("builtins.tuple", "builtins.list", "builtins.dict")
 
 
 def yields_of(definition: Statement) -> list[Op]:
@@ -26,13 +29,13 @@ def yields_of(definition: Statement) -> list[Op]:
 
 
 def is_generator(definition: Statement) -> bool:
-    return next(definition.mentions("yield"), None) is not None
+    return next(definition.occurrences("yield"), None) is not None
 
 
 def function_result(resolver: Resolver, function: Function) -> Refs:
     """What a call returns; for a context manager, what `with` binds."""
     definition = function.definition
-    annotation = head_of(definition).annotation if "->" in definition.masked_head else None
+    annotation = signature_of(definition).returns
     if function.bound_to and last_name(annotation) == "Self":
         return frozenset([Instance(function.bound_to)])
     found = instances_of(resolver, annotation) if annotation else NOTHING
@@ -43,7 +46,7 @@ def function_result(resolver: Resolver, function: Function) -> Refs:
             op.operands[0] for op in yields_of(definition) if op.op == "yield" and op.operands
         ]
         found = resolver.elements(found)
-    elif any(isinstance(ref, Instance) for ref in found):
+    elif any(_says_all(resolver, ref) for ref in found):
         return found
     else:
         # The body may show more than the annotation: the arguments that a client was made with.
@@ -52,10 +55,16 @@ def function_result(resolver: Resolver, function: Function) -> Refs:
     return found.union(*[resolver.data(value) for value in values]) or UNKNOWN
 
 
+def _says_all(resolver: Resolver, declared: Ref) -> bool:
+    if isinstance(declared, External):
+        return declared.name not in resolver.project.catalogue.owners and declared.name not in _BARE
+    return declared is not None
+
+
 def parameter_value(resolver: Resolver, definition: Statement, parameter: Parameter) -> Refs:
     if parameter.kind in ("*", "**"):
         return UNKNOWN
-    if definition.scope.keyword == "class" and parameter == head_of(definition).parameters[0]:
+    if definition.scope.keyword == "class" and parameter is signature_of(definition).parameters[0]:
         decorators = definition.decorator_names
         if "classmethod" in decorators:
             return frozenset([Class(definition.scope)])

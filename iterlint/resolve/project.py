@@ -19,26 +19,35 @@ class Project:
         self.catalogue = catalogue
         self.layout = layout
         self._contents = contents
-        self._outlines: dict[str, Outline | SourceError] = {}
+        self._outlines: dict[str, Outline] = {}
+        self._problems: dict[str, SourceError] = {}
+        self._last_read = ("", "")
         self._imported: dict[str, set[str]] = {}
         #: For each file, the modules that a name in it has been followed into.
         self.followed: dict[str, set[str]] = {}
 
-    def outline(self, path: str) -> Outline | None:
-        """`None` for a namespace package, and for a file that cannot be read or cut."""
-        if path not in self._outlines:
+    def text(self, path: str) -> str | None:
+        """`None` for a file that cannot be read. Only the text of a file that is cut is kept."""
+        if path in self._outlines:
+            return self._outlines[path].text
+        if self._last_read[0] != path and path not in self._problems:
             try:
-                self._outlines[path] = Outline(
-                    path, read_source(path, self._contents.get(path)).text
-                )
+                self._last_read = (path, read_source(path, self._contents.get(path)).text)
             except SourceError as error:
-                self._outlines[path] = error
-        outline = self._outlines[path]
-        return outline if isinstance(outline, Outline) else None
+                self._problems[path] = error
+        return None if path in self._problems else self._last_read[1]
+
+    def outline(self, path: str) -> Outline | None:
+        """`None` for a file that cannot be read or cut."""
+        if path not in self._outlines and (text := self.text(path)) is not None:
+            try:
+                self._outlines[path] = Outline(path, text)
+            except SourceError as error:
+                self._problems[path] = error
+        return self._outlines.get(path)
 
     def problem(self, path: str) -> SourceError | None:
-        outline = self._outlines.get(path)
-        return outline.problem if isinstance(outline, Outline) else outline
+        return self._outlines[path].problem if path in self._outlines else self._problems.get(path)
 
     def follow(self, importer: str, module: str) -> None:
         self.followed.setdefault(importer, set()).add(module)

@@ -41,9 +41,10 @@ from iterlint.resolve.refs import (
     Refs,
 )
 from iterlint.source.outline import Outline, Statement
-from iterlint.source.scan import ALIAS_TYPES, ITERABLE_TYPES
+from iterlint.source.scan import ITERABLE_TYPES, is_type_name
 
 _BUILTINS = frozenset(dir(builtins)) | {"ExceptionGroup", "BaseExceptionGroup"}
+_GENERIC_TYPES = ("Union", "Optional", "Tuple", "tuple", "Annotated")
 _TAKES_ELEMENT = ("get", "pop", "popleft", "setdefault")
 
 
@@ -228,11 +229,13 @@ class Resolver:
 
     def _subscript(self, expr: Index) -> Refs:
         name = last_name(expr.base)
-        if name in ALIAS_TYPES or name.endswith(ITERABLE_TYPES):
+        if name in _GENERIC_TYPES or name.endswith(ITERABLE_TYPES):
             return frozenset([Literal(expr)])
         key = expr.key.value if isinstance(expr.key, Const) else None
         index = key if isinstance(key, int) else None
         bases = self.refs(expr.base)
+        if is_type_name(name) and any(_is_type_alias(ref) for ref in bases):
+            return frozenset([Literal(expr)])
         if is_op(expr.key, "slice"):
             return bases
         return NOTHING.union(*[self._part(ref, index, keyed=True) for ref in bases])
@@ -287,6 +290,10 @@ _ENTERS_CONTEXT = ("enter_context", "enter_async_context")
 
 def _is_none(ref: Ref) -> bool:
     return isinstance(ref, Literal) and isinstance(ref.expr, Const) and ref.expr.value is None
+
+
+def _is_type_alias(ref: Ref) -> bool:
+    return isinstance(ref, Literal) and (isinstance(ref.expr, Index) or is_op(ref.expr, "|"))
 
 
 def _selected(parts: Sequence[Expr], index: int | None) -> Sequence[Expr]:

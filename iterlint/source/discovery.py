@@ -142,7 +142,7 @@ def discover(
             ignore_files = ignore_files_in(folder, entries, ignore_files)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)  # A link may lead back up.
-            if not (is_folder or name.endswith(_SUFFIXES)):
+            if not (is_folder or name.lower().endswith(_SUFFIXES)):
                 continue
             if exclusions.matches(entry.path, name) or is_ignored(entry, ignore_files):
                 continue

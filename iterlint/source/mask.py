@@ -43,6 +43,7 @@ def mask(text: str) -> str:
     masked = "".join(parts)
     if "\f" in masked:
         masked = _FORM_FEED.sub(lambda found: "\n" * len(found[0]), masked).replace("\f", " ")
+    masked = masked.replace("\t", " ")  # Indentation that is valid compares alike at any tab width.
     if "\\" in masked:
         masked = _LONE_BACKSLASH.sub(_indent_after_backslash, masked).replace("\\\n", "  ")
     return masked.replace("[", "(").replace("{", "(").replace("]", ")").replace("}", ")")

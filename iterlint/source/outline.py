@@ -33,6 +33,15 @@ WORD = re.compile(r"\w+")
 _start_of = attrgetter("start")
 
 
+def whole_words(text: str, word: str, start: int, end: int) -> Iterator[int]:
+    at = text.find(word, start, end)
+    while at >= 0:
+        after = at + len(word)
+        if not WORD.search(text[at - 1 : at] + text[after : after + 1]):
+            yield at
+        at = text.find(word, after, end)
+
+
 class Outline:
     """One file. Raises `SourceError` if its strings or brackets are not closed."""
 
@@ -54,16 +63,12 @@ class Outline:
     def span(self, start: int, end: int) -> Span:
         return Span(self.path, self._location(start), self._location(end))
 
+    def is_code(self, offset: int) -> bool:
+        """Whether a word at this offset is in code or an f-string, not in a comment or string."""
+        return self.mask[offset] not in (" ", STRING)
+
     def occurrences(self, word: str, start: int, end: int) -> Iterator[int]:
-        """Where `word` stands whole in code, or in an f-string."""
-        text = self.text
-        at = text.find(word, start, end)
-        while at >= 0:
-            after = at + len(word)
-            edges = text[at - 1 : at] + text[after : after + 1]
-            if self.mask[at] not in (" ", STRING) and not WORD.search(edges):
-                yield at
-            at = text.find(word, after, end)
+        return filter(self.is_code, whole_words(self.text, word, start, end))
 
     def statement_at(self, offset: int) -> Statement:
         """The statement whose head holds the offset."""
@@ -101,8 +106,8 @@ class Statement:
     """A simple statement, or one clause of a compound statement, or a whole module."""
 
     __slots__ = (
-        *("outline", "parent", "index", "start", "end", "keyword", "scope", "lowered"),
-        *("_head_end", "_body", "_words"),
+        *("outline", "parent", "index", "start", "end", "keyword", "scope"),
+        *("lowered", "signature", "_head_end", "_body", "_words", "_own"),
     )
 
     def __init__(
@@ -123,7 +128,10 @@ class Statement:
         self.keyword = keyword
         #: The module, function or class in which the head is evaluated.
         self.scope: Statement = self.parent if self.parent.keyword in SCOPES else self.parent.scope
+        #: What later stages have made of the head.
         self.lowered: object = None
+        self.signature: object = None
+        self._own: tuple[list[tuple[int, int]], list[Statement]] | None = None
         self._head_end = -1 if parent else 0
         self._body: list[Statement] | None = None
         self._words: frozenset[str] | None = None
@@ -237,23 +245,42 @@ class Statement:
             if into_scopes or statement.keyword not in SCOPES:
                 pending += statement.body[::-1]
 
-    def mentions(self, word: str) -> Iterator[tuple[Statement, int]]:
-        """Each occurrence of a word in this scope's own statements, with its offset."""
-        position = self.head_end
-        while (at := next(self.outline.occurrences(word, position, self.end), None)) is not None:
-            statement = self
-            position = at + len(word)
-            while inner := statement.child_at(at):
-                statement = inner
-                if inner.keyword in SCOPES and at >= inner.head_end:
-                    position = inner.end
-                    break
-            else:
-                yield statement, at
+    @property
+    def definitions(self) -> list[Statement]:
+        """The functions and classes that this scope defines."""
+        return self._own_parts()[1]
+
+    def occurrences(self, word: str) -> Iterator[int]:
+        """Where a word stands in this scope, outside the functions and classes that it defines."""
+        for start, end in self._own_parts()[0]:
+            yield from self.outline.occurrences(word, start, end)
 
     def mentioning(self, word: str) -> list[Statement]:
         """This scope's own statements whose heads hold a word."""
-        return list(dict.fromkeys(statement for statement, _ in self.mentions(word)))
+        return list(dict.fromkeys(map(self.outline.statement_at, self.occurrences(word))))
+
+    def _own_parts(self) -> tuple[list[tuple[int, int]], list[Statement]]:
+        if self._own is None:
+            definitions: list[Statement] = []
+            masked = self.outline.mask
+            pending = [self]
+            while pending:
+                statement = pending.pop()
+                if statement.keyword in SCOPES and statement is not self:
+                    definitions.append(statement)
+                elif statement.keyword in _COMPOUND and (
+                    masked.find("def ", statement.head_end, statement.end) >= 0
+                    or masked.find("class ", statement.head_end, statement.end) >= 0
+                ):
+                    pending += statement.body[::-1]
+            edges = [
+                self.head_end,
+                *(edge for d in definitions for edge in (d.start, d.end)),
+                self.end,
+            ]
+            ranges = [(s, e) for s, e in zip(edges[::2], edges[1::2], strict=True) if e - s > 1]
+            self._own = ranges, definitions
+        return self._own
 
     def _after_colon(self) -> int:
         depth = lambdas = 0

@@ -23,7 +23,7 @@ class Source(NamedTuple):
 
 def read_source(path: str, content: bytes | str | None = None) -> Source:
     """The code in `content`, or else in the file. Raises `SourceError` with the cause."""
-    if path.endswith(".ipynb"):
+    if path.lower().endswith(".ipynb"):
         from iterlint.source.notebook import join_cells  # Most runs never need JSON.
 
         # Outputs make a notebook large, so only its code is held to the limit.
