@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pins
-from measure import Command, output_of
+from measure import Arguments, Command, output_of
 from workspace import BENCHMARKS, Workspace
 
 #: iterlint's cache distrusts a file stamp that is younger than two seconds.
@@ -40,32 +40,36 @@ class Bench:
         return f"--cache-dir={self.new_folder()}"
 
     def iterlint(self, folder: Path, *arguments: str) -> Command:
-        command = [self.tools / "iterlint", "--no-cache", *arguments]
+        command: Arguments = [self.tools / "iterlint", "--no-cache", *arguments]
         return Command("iterlint, no cache", command, folder)
 
     def first_iterlint(self, folder: Path) -> Command:
         """It starts with no cache, and writes one."""
         cache = self.new_folder()
-        command = [self.tools / "iterlint", f"--cache-dir={cache}"]
+        command: Arguments = [self.tools / "iterlint", f"--cache-dir={cache}"]
         return Command("iterlint, filling the cache", command, folder, lambda: shutil.rmtree(cache))
 
     def cached_iterlint(self, folder: Path, *arguments: str) -> Command:
         """Its cache is filled by a run on the whole folder, whatever it then checks."""
-        command = [self.tools / "iterlint", self.cache_flag()]
+        command: Arguments = [self.tools / "iterlint", self.cache_flag()]
         settle()
         output_of(command, folder)
         return Command("iterlint, cached", [*command, *arguments], folder)
 
     def library_call(self, folder: Path, function: str, arguments: str) -> Command:
         # Without `-I`, the checked packages could be imported from the working folder.
-        command = [self.tools / "python", "-Ic", f"import iterlint; {function}({arguments})"]
+        command: Arguments = [
+            self.tools / "python",
+            "-Ic",
+            f"import iterlint; {function}({arguments})",
+        ]
         return Command(function, command, folder)
 
     def ruff(self, folder: Path, path: str = ".", *, cached: bool = False) -> list[Command]:
         """With its default rules, and with the core ones."""
         ruff = self.workspace.tools(pins.RUFF) / "ruff"
         # Drawing a code frame for each of its many findings would slow it down.
-        check = [ruff, "check", "--isolated", "--output-format=concise", path]
+        check: Arguments = [ruff, "check", "--isolated", "--output-format=concise", path]
         selections = {"ruff": [], f"ruff {RUFF_CORE_RULES}": [f"--select={RUFF_CORE_RULES}"]}
         return [
             Command(
@@ -92,9 +96,9 @@ class Bench:
     def slow_peers(self, folder: Path) -> list[Command]:
         if not self._slow_peers:
             return []
-        semgrep = [self.workspace.tools(pins.SEMGREP) / "semgrep", "scan", "--quiet"]
+        semgrep: Arguments = [self.workspace.tools(pins.SEMGREP) / "semgrep", "scan", "--quiet"]
         offline = ["--metrics=off", "--disable-version-check"]
-        rules = ["--config", BENCHMARKS / "semgrep-rules.yml"]
+        rules: Arguments = ["--config", BENCHMARKS / "semgrep-rules.yml"]
         commands = [
             Command("semgrep, two rules", [*semgrep, *offline, *rules, "."], folder),
             _flake8("flake8 with bugbear", self.workspace.tools(pins.BUGBEAR), folder, "."),

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import output_of
+from measure import Arguments, output_of
 from workspace import BENCHMARKS
 
 
@@ -42,7 +42,7 @@ class Census(NamedTuple):
 
 @functools.cache
 def take_census(tools: Path, folder: Path, path: str = ".", *, skip: bool = True) -> Census:
-    probe = [tools / "python", "-I", BENCHMARKS / "probe.py", path]
+    probe: Arguments = [tools / "python", "-I", BENCHMARKS / "probe.py", path]
     answer = json.loads(output_of(probe if skip else [*probe, "--no-skipping"], folder))
     return Census([File(**file) for file in answer["files"]], answer["parsed_lines"])
 

@@ -14,13 +14,15 @@ from typing import Any, NamedTuple
 
 from workspace import BENCHMARKS, announce
 
+Arguments = Sequence[str | Path]
+
 # Settings such as PYTHONUNBUFFERED would slow only the tools that are written in Python.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
 
 class Command(NamedTuple):
     label: str
-    arguments: Sequence[str | Path]
+    arguments: Arguments
     folder: Path
     #: Runs before each timing, and is not timed.
     prepare: Callable[[], object] | None = None
@@ -37,7 +39,7 @@ class Timing(NamedTuple):
         return statistics.median(self.seconds)
 
 
-def output_of(arguments: Sequence[str | Path], folder: Path) -> str:
+def output_of(arguments: Arguments, folder: Path) -> str:
     """Stops the benchmark if the command fails, since a crash would pass for speed."""
     done = subprocess.run(arguments, cwd=folder, env=_ENVIRONMENT, capture_output=True, text=True)
     # Status 1 means findings, but an uncaught exception gives it too.
@@ -49,7 +51,7 @@ def output_of(arguments: Sequence[str | Path], folder: Path) -> str:
 
 def findings_of(tools: Path, folder: Path, *flags: str) -> list[dict[str, Any]]:
     """What the `iterlint` among `tools` reports on a folder."""
-    arguments = [tools / "iterlint", "--isolated", "--output-format=json", *flags]
+    arguments: Arguments = [tools / "iterlint", "--isolated", "--output-format=json", *flags]
     findings: list[dict[str, Any]] = json.loads(output_of(arguments, folder))
     return findings
 
@@ -74,6 +76,6 @@ def time_side_by_side(commands: Sequence[Command], repeats: int) -> dict[str, Ti
 def _time(command: Command) -> tuple[float, float]:
     if command.prepare:
         command.prepare()
-    stopwatch = [sys.executable, "-IS", BENCHMARKS / "stopwatch.py"]
+    stopwatch: Arguments = [sys.executable, "-IS", BENCHMARKS / "stopwatch.py"]
     seconds, peak_bytes = output_of([*stopwatch, *command.arguments], command.folder).split()
     return float(seconds), int(peak_bytes) / 1e6
