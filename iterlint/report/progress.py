@@ -23,7 +23,7 @@ class ProgressBar:
         if total and now >= self._next_draw:
             self._next_draw = now + _REDRAW_SECONDS
             bar = "#" * (_WIDTH * done // total)
-            self._draw(f"Checking [{bar:<{_WIDTH}}] {done}/{total}")
+            self._draw(f"Checking [{bar:<{_WIDTH}}] {done / total:.0%}")
 
     def clear(self) -> None:
         if self._shown:

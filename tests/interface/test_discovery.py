@@ -10,10 +10,10 @@ def touch(project, names):
 
 
 def test_a_walk_finds_python_and_skips_the_usual_folders(project):
-    touch(project, "a.py b.ipynb c.txt .hidden/d.py .venv/e.py x/node_modules/f.py script")
-    assert project.files() == [".hidden/d.py", "a.py", "b.ipynb"]
+    touch(project, "a.py b.IPYNB c.txt .hidden/d.py .venv/e.py x/node_modules/f.py script")
+    assert project.files() == [".hidden/d.py", "a.py", "b.IPYNB"]
     assert project.files("script", ".venv") == [".venv/e.py", "script"]
-    assert project.files("--exclude", "a.py,*.ipynb,{x,.hidden}") == [".venv/e.py"]
+    assert project.files("--exclude", "a.py,b.*,{x,.hidden}") == [".venv/e.py"]
 
 
 @pytest.mark.parametrize(

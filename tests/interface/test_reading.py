@@ -92,7 +92,7 @@ def test_other_languages_are_passed_over():
     sql = {"cell_type": "code", "source": "a b", "metadata": {"vscode": {"languageId": "sql"}}}
     assert read_source("a.ipynb", notebook("%%bash\nls -l", sql, MARKDOWN)).text == ""
     assert read_source("a.ipynb", notebook("x <- 1", kernelspec={"language": "R"})).text == ""
-    assert read_source("a.ipynb", b"").text == ""
+    assert read_source("a.IPYNB", b" ").text == ""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

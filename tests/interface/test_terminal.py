@@ -89,7 +89,7 @@ def test_the_progress_bar_waits_a_second_and_cleans_up():
     for done in (1, 2, 3):
         bar.update(done, 4)
     bar.clear()
-    drawn = "Checking [############            ] 2/4"
+    drawn = "Checking [############            ] 50%"
     assert screen.getvalue() == f"{drawn}\r{' ' * len(drawn)}\r"
 
 
