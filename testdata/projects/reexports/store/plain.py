@@ -1,0 +1,6 @@
+def entries(table):
+    yield from table.items()
+
+
+def pages(book):
+    yield from enumerate(book)

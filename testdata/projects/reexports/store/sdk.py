@@ -1,0 +1,1 @@
+from google.adk.runners import Runner as AgentRunner

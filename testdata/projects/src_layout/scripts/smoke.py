@@ -1,0 +1,3 @@
+from chat.engine import Engine
+
+list(Engine().reply("hi"))  # expect: ITL301
