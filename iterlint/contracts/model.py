@@ -50,6 +50,8 @@ class CallShape(NamedTuple):
     #: The last attributes of the callee, such as `("api", "pull")`.
     attributes: tuple[str, ...]
     keywords: tuple[str, ...]
+    #: Whether only asynchronous code can be calling it.
+    is_async: bool = False
 
 
 class ToolErrors(NamedTuple):
@@ -96,6 +98,12 @@ class Contract(NamedTuple):
     enabled: bool = True
     library: str = ""
     version: str = ""
+
+    def relayed(self) -> Contract:
+        """This contract without what holds only for a direct call."""
+        return self._replace(
+            calls=(), call_shapes=(), when=(), at=(), runs="nothing", tool_errors=None
+        )
 
     @property
     def after_error(self) -> str:

@@ -42,8 +42,12 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
         ),
         calls=dotted_names(table, "calls"),
         call_shapes=tuple(
-            CallShape(tuple(entry.required("method").split(".")), entry.strings("keywords"))
-            for entry in table.tables("call-shapes", ("method", "keywords"))
+            CallShape(
+                tuple(entry.required("method").split(".")),
+                entry.strings("keywords"),
+                entry.get("async", bool, False),
+            )
+            for entry in table.tables("call-shapes", ("method", "keywords", "async"))
         ),
         item_types=dotted_names(table, "item-types"),
         when=tuple(_condition(entry) for entry in table.tables("when", _CONDITION_KEYS)),

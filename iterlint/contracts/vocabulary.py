@@ -41,6 +41,7 @@ _ERROR_KEY = re.compile(
 )
 _EXCEPTION_CLASS = re.compile(r"(Error|Exception|ExceptionGroup|Interrupt|Exit|Warning|Timeout)\Z")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_CHAINS = (["exception", "chain"], ["error", "chain"], ["exc", "chain"])
 _LISTS_PROBLEMS = frozenset(
     ("errors", "exceptions", "failures", "problems", "violations", "issues", "warnings")
 )
@@ -66,6 +67,11 @@ def names_notice(name: str) -> bool:
     return not _NOTICE_WORDS.isdisjoint(words(name))
 
 
+def names_failure(name: str) -> bool:
+    """For a tag or class. An agent's failed tool is news for its model, not a failed stream."""
+    return names_error(name) and "tool" not in words(name)
+
+
 def names_success(name: str) -> bool:
     return not _SUCCESS_WORDS.isdisjoint(words(name))
 
@@ -73,7 +79,7 @@ def names_success(name: str) -> bool:
 def names_problem_list(name: str) -> bool:
     """Whether a function is named like one whose items are all errors."""
     found = words(name)
-    is_list = not _LISTS_PROBLEMS.isdisjoint(found[-1:])
+    is_list = not _LISTS_PROBLEMS.isdisjoint(found[-1:]) or found[-2:] in _CHAINS
     return is_list and {"with", "and", "or", "without"}.isdisjoint(found)
 
 
@@ -88,7 +94,7 @@ def names_exception_class(name: str) -> bool:
 def names_error_class(name: str) -> bool:
     """`ParseError`, `Failure` and `ErrorEvent` do; `ErrorHandler` does not."""
     last = words(name)[-1:]
-    return names_error(name) and not (_ERROR_WORDS - {"errors"} | _ITEM_WORDS).isdisjoint(last)
+    return names_failure(name) and not (_ERROR_WORDS - {"errors"} | _ITEM_WORDS).isdisjoint(last)
 
 
 def names_error_type(name: str) -> bool:

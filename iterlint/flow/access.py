@@ -54,11 +54,17 @@ def _attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
         return None
     if base.kind == "exception" and (name in _EXCEPTION_DETAILS or names_error(name)):
         return Fault(owner=base.owner)
-    return _undeclared(base, name)
+    return _undeclared(frame, base, name)
 
 
-def _undeclared(item: Item, key: object) -> Shape:
+def _undeclared(frame: Evaluator, item: Item, key: object) -> Shape:
     """A field that the producer may have set, though that was not seen."""
+    if (
+        item.owner == NOBODY
+        and isinstance(key, str)
+        and any(isinstance(p, Many) for _, p in item.fields)
+    ):
+        frame.trace.pass_on(item)  # The result that holds the items may sum them up.
     if not item.inferred or (item.closed and item.kind != "object"):
         return None
     if is_error_key(key) or key == "errors":
@@ -117,8 +123,8 @@ def _keyed(frame: Evaluator, item: Item, keys: list[object], absent: Shape) -> S
         if isinstance(key, (int, str)) and has_field(item, key):
             return field(item, key)
     if item.closed and item.kind == "mapping":
-        return absent._replace(owner=item.owner) if isinstance(absent, Known) else absent
-    return join([_undeclared(item, key) for key in keys])
+        return Known(absent.value, item.owner, "variant") if isinstance(absent, Known) else absent
+    return join([_undeclared(frame, item, key) for key in keys])
 
 
 def _lost(frame: Evaluator, item: Item) -> None:
@@ -144,7 +150,9 @@ def elements(frame: Evaluator, iterable: Shape, site: Expr, kind: str) -> Shape:
     frame.dereference(iterable, site)
     found = [frame.take(iterable, site, kind)]
     for option in options(iterable):
-        if isinstance(option, Item):
+        if isinstance(option, Fault):
+            frame.check(option.owner)
+        elif isinstance(option, Item):
             if has_field(option, ELEMENTS):
                 found.append(field(option, ELEMENTS))
             elif option.kind == "tuple":

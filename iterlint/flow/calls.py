@@ -132,6 +132,7 @@ def _helpers(
     frame: Evaluator, callee: Expr, arguments: Sequence[Argument], values: list[Shape], where: Expr
 ) -> Shape:
     if not any(map(carriers, values)):
+        frame.pass_on(values)
         return None
     refs = frame.resolver.refs(callee)
     helpers = [

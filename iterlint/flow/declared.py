@@ -2,25 +2,107 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from iterlint.contracts.describe import describe
 from iterlint.contracts.model import Contract, ErrorForm
 from iterlint.contracts.shapes import Fault, Item, Key, Shape, Tag
 from iterlint.contracts.vocabulary import (
+    KIND_KEYS,
+    STATUS_KEYS,
     TEXT_KEYS,
     is_error_key,
     names_error_type,
+    normalised,
 )
+from iterlint.flow.inference import relays_queue
 from iterlint.flow.instances import foreign_instance, own_instance
-from iterlint.flow.names import ClassName, class_names
-from iterlint.lower.nodes import Attr, Const, Expr, Index, last_name
+from iterlint.flow.names import ClassName, base_names, class_names
+from iterlint.lower.nodes import Attr, Call, Const, Expr, Index, last_name, unawaited
+from iterlint.lower.parse import head_of
+from iterlint.lower.signature import signature_of
 from iterlint.resolve.annotations import alternatives, instances_of, type_arguments
-from iterlint.resolve.classes import constructor_parameters
-from iterlint.resolve.refs import External, Instance
+from iterlint.resolve.classes import constructor_parameters, declared_fields
+from iterlint.resolve.functions import is_generator
+from iterlint.resolve.refs import External, Function, Instance
 from iterlint.resolve.resolver import Resolver
+from iterlint.source.outline import Statement
 from iterlint.source.scan import ITERABLE_TYPES
 
+_FIRST_ARGUMENT = re.compile(r"era(?:tor|ble)\[\s*(\w+(?:\[[^]]*\])?)")
 
-def item_types(resolver: Resolver, annotation: Expr) -> list[Expr]:
+
+class Declared(NamedTuple):
+    """What a return annotation says."""
+
+    contract: Contract | None = None
+    are_all_errors: bool = False
+
+
+UNDECLARED = Declared()
+
+
+def declared_stream(resolver: Resolver, annotation: Expr) -> Contract | None:
+    """The contract of a parameter with this annotation."""
+    members = _item_types(resolver, annotation)
+    library = _catalogued_items(resolver, members)
+    return library.relayed() if library else _contract(_errors(resolver, members), annotation)
+
+
+def declared_result(resolver: Resolver, definition: Statement) -> Declared:
+    signature = signature_of(definition)
+    annotation = signature.returns
+    members = _item_types(resolver, annotation) if annotation else []
+    if not annotation or not members:
+        return UNDECLARED
+    errors, has_others = _split(resolver, members)
+    if errors and not has_others:
+        return Declared(are_all_errors=True)
+    sources = [parameter.annotation_source for parameter in signature.parameters]
+    if any(isinstance(s, Statement) and _same_items(s, annotation.statement) for s in sources):
+        return UNDECLARED  # It passes on what it is given, and its caller knows what that is.
+    is_relay = relays_queue(resolver, definition)
+    # A union of every event is written on functions that make only a few of them.
+    is_opaque = is_relay or _is_opaque(resolver, definition)
+    if library := _catalogued_items(resolver, members):
+        return Declared(library.relayed()) if is_opaque or not library.calls else UNDECLARED
+    shapes = [
+        shape
+        for shape in _errors(resolver, members)
+        if is_opaque
+        or not shape.error_classes
+        or shape.kind == "exception"
+        or shape.error_classes[0] in definition.text
+    ]
+    return Declared(
+        _contract(shapes or (_tagged_errors(resolver, members) if is_relay else []), annotation)
+    )
+
+
+def _same_items(parameter: Statement, result: Statement) -> bool:
+    """Whether two annotations are iterators of the same type, as they are written."""
+    found = [_FIRST_ARGUMENT.search(source.head) for source in (parameter, result)]
+    return bool(found[0] and found[1] and found[0][1] == found[1][1])
+
+
+def _is_opaque(resolver: Resolver, definition: Statement) -> bool:
+    """Whether a function's items come from where they cannot be followed."""
+    if is_generator(definition):
+        return False
+    values = [head_of(statement).value for statement in definition.mentioning("return")]
+    calls = [call for value in values if value and isinstance(call := unawaited(value), Call)]
+    return not any(isinstance(ref, Function) for call in calls for ref in resolver.refs(call.func))
+
+
+def _contract(shapes: Sequence[Item], annotation: Expr) -> Contract | None:
+    emitter = annotation.statement.span
+    forms = [ErrorForm(shape, *describe(shape), emitter=emitter) for shape in dict.fromkeys(shapes)]
+    return Contract("inferred", tuple(forms)) if forms else None
+
+
+def _item_types(resolver: Resolver, annotation: Expr) -> list[Expr]:
     """The members of the union that an iterator's items are declared as."""
     if isinstance(annotation, Attr):  # An alias is sought only where it is imported by name.
         return []
@@ -32,7 +114,7 @@ def item_types(resolver: Resolver, annotation: Expr) -> list[Expr]:
     ]
 
 
-def catalogued_items(resolver: Resolver, members: list[Expr]) -> Contract | None:
+def _catalogued_items(resolver: Resolver, members: list[Expr]) -> Contract | None:
     """The contract of the library whose events these are."""
     by_item_type = resolver.project.catalogue.by_item_type
     for member in members:
@@ -43,24 +125,18 @@ def catalogued_items(resolver: Resolver, members: list[Expr]) -> Contract | None
     return None
 
 
-def declared_errors(resolver: Resolver, members: list[Expr]) -> list[ErrorForm]:
+def _errors(resolver: Resolver, members: list[Expr]) -> list[Item]:
     """The error items among these types, unless they all are."""
     errors, has_others = _split(resolver, members)
-    shapes = errors if has_others else []
-    shapes += [shape for member in members if (shape := _pair(resolver, member))]
-    return [ErrorForm(shape, *describe(shape)) for shape in dict.fromkeys(shapes)]
+    pairs = [shape for member in members if (shape := _pair(resolver, member))]
+    return errors + pairs if has_others else pairs
 
 
-def are_all_errors(resolver: Resolver, members: list[Expr]) -> bool:
-    errors, has_others = _split(resolver, members)
-    return bool(errors) and not has_others
-
-
-def _split(resolver: Resolver, members: list[Expr]) -> tuple[list[Shape], bool]:
-    errors: list[Shape] = []
+def _split(resolver: Resolver, members: list[Expr]) -> tuple[list[Item], bool]:
+    errors: list[Item] = []
     has_others = False
     for member in members:
-        if isinstance(member, Const):
+        if isinstance(member, Const) or last_name(member) in ("object", "Any"):
             continue
         named = member.base if isinstance(member, Index) else member
         classes = class_names(resolver, named) or [ClassName("", False)]
@@ -70,7 +146,7 @@ def _split(resolver: Resolver, members: list[Expr]) -> tuple[list[Shape], bool]:
     return errors, has_others
 
 
-def _error_instance(resolver: Resolver, cls: ClassName) -> Shape:
+def _error_instance(resolver: Resolver, cls: ClassName) -> Item | None:
     if not names_error_type(cls.name):
         return None
     if not cls.definition:
@@ -79,17 +155,14 @@ def _error_instance(resolver: Resolver, cls: ClassName) -> Shape:
     for parameter in () if cls.is_exception else constructor_parameters(resolver, cls.definition):
         if is_error_key(parameter.name) or parameter.name in TEXT_KEYS:
             fields.append((parameter.name, Fault()))
-        elif (
-            isinstance(declared := parameter.annotation, Index)
-            and last_name(declared.base) == "Literal"
-        ):
-            values = [getattr(v, "value", None) or last_name(v) for v in type_arguments(declared)]
-            fields.append((parameter.name, Tag(tuple(map(str, values)))))
+        elif parameter.name in (*KIND_KEYS, *STATUS_KEYS) and parameter.annotation:
+            if len(values := _tag_values(resolver, parameter.annotation)) == 1:
+                fields.append((parameter.name, Tag(values[0])))
     item = own_instance(resolver, cls.definition, dict(fields))
     return item if fields or item.kind != "mapping" else None
 
 
-def _pair(resolver: Resolver, member: Expr) -> Shape:
+def _pair(resolver: Resolver, member: Expr) -> Item | None:
     """A tuple with a slot that is an error on some items only."""
     if not isinstance(member, Index) or last_name(member.base) not in ("tuple", "Tuple"):
         return None
@@ -102,3 +175,33 @@ def _pair(resolver: Resolver, member: Expr) -> Shape:
             part = errors[0] if has_others else Fault()
             return Item("tuple", ((index, part),), length=len(slots), inferred=True)
     return None
+
+
+def _tagged_errors(resolver: Resolver, members: list[Expr]) -> list[Item]:
+    """The error items of an event class whose tag is declared to have an error among its values."""
+    forms = []
+    for cls in [cls for member in members for cls in class_names(resolver, member) or ()]:
+        parameters = constructor_parameters(resolver, cls.definition) if cls.definition else []
+        for parameter in parameters:
+            declared = parameter.annotation if parameter.name in KIND_KEYS else None
+            values = _tag_values(resolver, declared) if declared else []
+            errors = [value for value in values if normalised(value[-1]) in ("error", "failed")]
+            if cls.definition and errors and len(errors) < len(values):
+                fields: dict[Key, Shape] = {parameter.name: Tag(errors[0])}
+                fields |= {p.name: Fault() for p in parameters if p.name in TEXT_KEYS}
+                forms.append(own_instance(resolver, cls.definition, fields))
+    return forms
+
+
+def _tag_values(resolver: Resolver, annotation: Expr) -> list[tuple[str, ...]]:
+    """The spellings of each value of a `Literal` or an enum."""
+    if isinstance(annotation, Index) and last_name(annotation.base) == "Literal":
+        return [
+            (str(getattr(v, "value", None) or last_name(v)),) for v in type_arguments(annotation)
+        ]
+    return [
+        (f"={cls.name}.{member.name}", member.name)
+        for cls in class_names(resolver, annotation) or ()
+        if cls.definition and any("Enum" in name for name in base_names(resolver, cls.definition))
+        for member in declared_fields(cls.definition)
+    ]

@@ -12,7 +12,7 @@ from iterlint.contracts.vocabulary import (
     SUCCESS_KEYS,
     TEXT_KEYS,
     is_error_key,
-    names_error,
+    names_failure,
     names_notice,
     names_success,
     words,
@@ -117,7 +117,7 @@ def _error_tag(key: Key, shape: Shape) -> tuple[str, ...]:
         values
         if is_tag
         and is_word
-        and names_error(values[0].rpartition(".")[2] if isinstance(shape, Tag) else values[0])
+        and names_failure(values[0].rpartition(".")[2] if isinstance(shape, Tag) else values[0])
         else ()
     )
 
@@ -139,12 +139,18 @@ def _holds_error(key: Key, shape: Shape, statement: Statement) -> bool:
     return True
 
 
+def _is_notice(tag: str) -> bool:
+    return names_notice(tag) or "tool" in words(tag)
+
+
 def _is_marked(item: Item, statement: Statement) -> bool:
     """Whether an item says that it is an error, whatever the others look like."""
     if _is_error_value(item):
         return True
+    if any(map(_is_notice, item.classes[:1])):
+        return False
     if any(
-        k in (*KIND_KEYS, *STATUS_KEYS) and any(map(names_notice, _tag_values(p)))
+        k in (*KIND_KEYS, *STATUS_KEYS) and any(map(_is_notice, _tag_values(p)))
         for k, p in item.fields
     ):
         return False

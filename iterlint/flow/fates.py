@@ -44,22 +44,37 @@ class Fate:
 
 @dataclass(eq=False, slots=True)
 class Outcome:
+    stream: Stream
     fates: list[Fate] = field(default_factory=list)
     #: For each form, its trace. These say what the function yields and returns of the stream.
     traces: list[tuple[ErrorForm, Trace]] = field(default_factory=list)
 
+    @property
+    def is_seen_at_home(self) -> bool:
+        """Whether the function sees the errors, or passes them on, other than in its result."""
+        return any(trace.is_seen_at_home for _, trace in self.traces)
 
-def follow(resolver: Resolver, scope: Statement, stream: Stream) -> Outcome:
+
+def follow(
+    resolver: Resolver, scope: Statement, stream: Stream, earlier: Outcome | None
+) -> Outcome:
+    """`earlier` is the outcome for the same call, before its producer was fully known."""
     contract = stream.contract
     jobs = _jobs(resolver, scope, stream)
     by_shape: dict[Shape, Trace] = {}
+    if earlier and earlier.stream.contract._replace(errors=(), note="") == contract._replace(
+        errors=(), note=""
+    ):
+        by_shape = {form.shape: trace for form, trace in earlier.traces}
     for form in contract.errors or (_ANY_ITEM,):
         if form.shape not in by_shape:
-            by_shape[form.shape] = _trace(resolver, scope, stream, form.shape, jobs)
+            # If no item is ever taken or handed back, what it looks like makes no difference.
+            idle = next((t for t in by_shape.values() if not t.consumers and not t.gives_back), None)
+            by_shape[form.shape] = idle or _trace(resolver, scope, stream, form.shape, jobs)
     outcome = Outcome(
-        traces=[(form, by_shape[form.shape]) for form in contract.errors or (_ANY_ITEM,)]
+        stream, traces=[(form, by_shape[form.shape]) for form in contract.errors or (_ANY_ITEM,)]
     )
-    traces = list(by_shape.values())
+    traces = list(dict.fromkeys(trace for _, trace in outcome.traces))
     if not any(trace.is_reached for trace in traces):
         return outcome
     is_excused = any(trace.settled for trace in traces) or _is_harmless(
@@ -110,6 +125,7 @@ def _trace(
     walker = Walker(trace, scope, env)
     walker.run()
     trace.yielded, trace.returned = walker.yields, walker.returns
+    trace.is_seen_at_home = any(consumer.seen for consumer in trace.consumers)
     walker.pass_on([value for value, _ in (*walker.yields, *walker.returns)])
     return trace
 
@@ -120,7 +136,8 @@ def _jobs(resolver: Resolver, scope: Statement, stream: Stream) -> Jobs | None:
     jobs = Jobs(resolver, scope)
     arguments = stream.call.args
     if stream.contract.runs == "futures":
-        jobs.add_collection(arguments[0].value) if arguments else None
+        for argument in arguments[:1]:
+            jobs.add_collection(argument.value)
     elif stream.contract.runs == "awaitables":
         for argument in arguments:
             if not argument.keyword:
@@ -157,6 +174,8 @@ def _fate(
         if form.after_error != "raises" or consumer.leaves or consumer.kind in ("next", "")
     ]
     form, consumer = (losable or primary)[0]
+    if not consumer.kind and consumer.touched and stream.contract.runs != "futures":
+        consumer.kind = "collect"  # The list is used, though none of its items is.
     sites = [c.via or c.site for _, c in (*losable, *uses) if c.site]
     site = sites[0] if sites else stream.call
     if site is None:

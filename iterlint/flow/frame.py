@@ -133,7 +133,7 @@ class Frame:
     def log(self, values: Iterable[Shape]) -> None:
         """Printing or logging. A bare tag tells nobody of the error, unless it has been sorted out."""
         for value in values:
-            for part in carriers(value):
+            for part in parts(value):
                 if not isinstance(part, Tag) or part.success or part.owner in self.sorted_out:
                     self.trace.pass_on(part)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from iterlint.contracts.describe import describe
@@ -16,6 +17,9 @@ from iterlint.lower.parse import head_of
 from iterlint.resolve.functions import yields_of
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
+
+_FROM_QUEUE = re.compile(r"\.get(?:_nowait)?\((?:\s*\)|timeout)")
+_TESTS_FOR_ERROR = re.compile(r"[.\"'](?:error|ERROR|failed|FAILED)\b(?!\()")
 
 
 class OwnErrors(NamedTuple):
@@ -72,3 +76,17 @@ def _is_problem_report(error: Yielded) -> bool:
     """Whether an error is one that a validator would make, so that it may delegate to others."""
     is_caught = any(clause.keyword == "except" for clause in error.statement.enclosing())
     return isinstance(error.shape, Item) and error.shape.kind == "exception" and not is_caught
+
+
+def relays_queue(resolver: Resolver, definition: Statement) -> bool:
+    """Whether a generator yields whatever others have put on a queue, with no word of errors."""
+    text = definition.outline.mask[definition.head_end : definition.end]
+    if not _FROM_QUEUE.search(text) or _TESTS_FOR_ERROR.search(definition.text):
+        return False
+    for statement in definition.mentioning("yield"):
+        setters = [
+            s for name in statement.words for s in resolver.bindings.candidates(definition, name)
+        ]
+        if any(_FROM_QUEUE.search(source.masked_head) for source in (statement, *setters)):
+            return True
+    return False

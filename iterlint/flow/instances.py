@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from iterlint.contracts.shapes import Item, Key, Shape
-from iterlint.contracts.vocabulary import names_error_class, names_exception_class
+from iterlint.contracts.vocabulary import (
+    KIND_KEYS,
+    STATUS_KEYS,
+    names_error_class,
+    names_exception_class,
+)
 from iterlint.flow.names import base_names, class_name
 from iterlint.lower.nodes import Argument, Attr, Call, Const, Expr
 from iterlint.resolve.arguments import receivers
@@ -13,6 +18,8 @@ from iterlint.resolve.classes import constructor_parameters
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
+#: A wider class keeps only the defaults that tag it: the rest would slow every test down.
+_MAX_DEFAULTS = 10
 EXCEPTION = Item("exception", inferred=True)
 
 
@@ -73,6 +80,8 @@ def constructed(
             default = next((a.value for a in default.args if a.keyword in ("", "default")), None)
         if isinstance(default, (Const, Attr)):
             fields[parameter.name] = sketch(default)
+    if len(fields) > _MAX_DEFAULTS:
+        fields = {key: value for key, value in fields.items() if key in (*KIND_KEYS, *STATUS_KEYS)}
     given = zip(receivers(call.args, parameters), call.args, values, strict=True)
     fields |= {name or a.keyword: value for name, a, value in given if name or a.keyword}
     item = own_instance(resolver, definition, fields)

@@ -123,7 +123,8 @@ def contains(value: Shape, keys: Sequence[object] | None, check: Check) -> Verdi
         return None
     if value.kind == "exception":
         return Known(False, value.owner, "outcome")
-    return Known(False, value.owner) if value.closed and value.kind == "mapping" else None
+    is_absent = value.closed and value.kind == "mapping"
+    return Known(False, value.owner, "variant") if is_absent else None
 
 
 def is_instance(value: Shape, classes: Sequence[ClassName] | None, check: Check) -> Verdict:
@@ -138,7 +139,8 @@ def is_instance(value: Shape, classes: Sequence[ClassName] | None, check: Check)
     answers = [test(value, cls, check) for cls in classes]
     if None in answers and True not in answers:
         return None
-    sorts = value.kind in ("exception", "missing") and True not in answers
+    is_bare = value.kind == "object" and not (value.classes or value.error_classes)
+    sorts = (is_bare or value.kind in ("exception", "missing")) and True not in answers
     sorts = sorts and not any(cls.is_exception for cls in classes)
     return Known(True in answers, value.owner, "outcome" if sorts else "variant")
 
@@ -162,8 +164,13 @@ def _event_is(item: Item, cls: ClassName, check: Check) -> bool | None:
     if cls.name in _BUILTIN_CLASSES.get(item.kind, ()):
         return None if item.kind == "text" else True
     own = (*item.error_classes, *item.classes)
+    if not own and item.kind == "object":
+        if names_error(cls.name):
+            check(item.owner)
+        is_outcome = any(isinstance(part, Tag) and part.success for _, part in item.fields)
+        return False if is_outcome and names_success(cls.name) else None
     if not own:
-        return None if item.kind == "object" or not item.inferred else False
+        return False if item.inferred else None
     # The bases of a library's class are not known.
     may_be_base = cls.name.startswith("Base") or any(name.endswith(cls.name) for name in own)
     return None if may_be_base and not item.definition and item.inferred else False

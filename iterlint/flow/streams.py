@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iterlint.contracts.model import CallShape, Contract
 from iterlint.flow.conditions import Arguments
-from iterlint.flow.declared import catalogued_items, declared_errors, item_types
+from iterlint.flow.declared import declared_stream
 from iterlint.lower.nodes import Attr, Call, Expr, last_name
 from iterlint.lower.signature import Parameter
 from iterlint.resolve.refs import Class, External, Function, Refs
@@ -50,7 +50,7 @@ def stream_of_call(resolver: Resolver, producers: Producers, call: Call) -> Stre
         arguments = Arguments(resolver, call)
         for contract in [contract for name in known for contract in catalogue.by_call[name]]:
             if all(map(arguments.meet, contract.when)):
-                return Stream(_library_name(known[0], call), contract, call)
+                return Stream(_library_name(known[0]), contract, call)
         return None
     if any(isinstance(ref, (Function, Class)) for ref in refs):
         return _own_stream(resolver, producers, call, refs)
@@ -58,31 +58,17 @@ def stream_of_call(resolver: Resolver, producers: Producers, call: Call) -> Stre
 
 
 def stream_of_parameter(resolver: Resolver, parameter: Parameter) -> Stream | None:
-    if not parameter.annotation or parameter.kind in ("*", "**"):
-        return None
-    members = item_types(resolver, parameter.annotation)
-    contract = catalogued_items(resolver, members)
-    if not contract:
-        emitter = parameter.annotation.statement.span
-        forms = [form._replace(emitter=emitter) for form in declared_errors(resolver, members)]
-        contract = Contract("inferred", tuple(forms))
-    if not contract.errors:
-        return None
-    return Stream(
-        parameter.name, as_relayed(contract)._replace(dropped="allowed"), None, parameter.name
+    contract = declared_stream(resolver, parameter.annotation) if parameter.annotation else None
+    return contract and Stream(
+        parameter.name, contract._replace(dropped="allowed"), None, parameter.name
     )
 
 
-def as_relayed(contract: Contract) -> Contract:
-    """A contract without what holds only for a direct call."""
-    return contract._replace(
-        calls=(), call_shapes=(), when=(), at=(), runs="nothing", tool_errors=None
-    )
-
-
-def _library_name(canonical: str, call: Call) -> str:
-    owner, name = canonical.split(".")[-2:]
-    return f"{owner}.{name}"
+def _library_name(canonical: str) -> str:
+    """`Runner.run_async` for a method, and the whole name for a function."""
+    steps = canonical.split(".")
+    first = next((index for index, step in enumerate(steps) if step[0].isupper()), 0)
+    return ".".join(steps[first:])
 
 
 def _own_stream(resolver: Resolver, producers: Producers, call: Call, refs: Refs) -> Stream | None:
@@ -130,12 +116,16 @@ def _stream_by_shape(resolver: Resolver, call: Call) -> Stream | None:
         for shape in contract.call_shapes:
             if _has_shape(func, arguments, shape) and all(map(arguments.meet, contract.when)):
                 known = [name for name in contract.calls if name.endswith(f".{func.name}")]
-                name = _library_name(known[0], call) if known else ".".join(shape.attributes)
+                name = _library_name(known[0]) if known else ".".join(shape.attributes)
                 return Stream(name, contract, call)
     return None
 
 
 def _has_shape(func: Expr, arguments: Arguments, shape: CallShape) -> bool:
+    statement = func.statement
+    is_sync = statement.scope.head.startswith("def") or statement.head.startswith("for")
+    if shape.is_async and is_sync:
+        return False
     for attribute in reversed(shape.attributes):
         if not isinstance(func, Attr) or func.name != attribute:
             return False

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from iterlint.contracts.model import Contract
-from iterlint.contracts.shapes import UNCLAIMED, Shape
-from iterlint.flow.values import carriers
+from iterlint.contracts.shapes import UNCLAIMED, Known, Shape
+from iterlint.flow.values import carriers, parts
 from iterlint.lower.nodes import Call, Expr
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
@@ -63,6 +63,8 @@ class Trace:
     pinned: dict[str, Shape] = field(default_factory=dict)
     #: What was done with the futures through those variables.
     holder: Consumer | None = None
+    #: Whether the error is seen before the function's own result is counted.
+    is_seen_at_home: bool = False
     #: Whether the code gets as far as the origin.
     is_reached: bool = False
     #: Whether the stream itself went where it is not followed, or was asked for its errors.
@@ -76,6 +78,10 @@ class Trace:
     helper_results: dict[object, Shape] = field(default_factory=dict)
     #: Positive while a loop is rerun for the ordinary items that follow the error.
     calm: int = 0
+
+    @property
+    def gives_back(self) -> bool:
+        return any(carriers(value) for value, _ in (*self.yielded, *self.returned))
 
     def add_consumer(self, consumer: Consumer) -> int:
         self.consumers.append(consumer)
@@ -92,6 +98,8 @@ class Trace:
         self.checks.append(owner)
 
     def pass_on(self, value: Shape) -> None:
-        for part in carriers(value):
-            self.stream_passed_on |= part.owner == UNCLAIMED
-            self.consumer(part.owner).passed_on = True
+        for part in parts(value):
+            # So is the answer to "did it succeed?".
+            if not isinstance(part, Known) or part.basis == "outcome":
+                self.stream_passed_on |= part.owner == UNCLAIMED
+                self.consumer(part.owner).passed_on = True

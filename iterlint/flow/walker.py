@@ -172,7 +172,9 @@ class Walker(Evaluator):
             self.trace.stream_passed_on = True  # Another module may import it.
 
     def _discard(self, statement: Statement, value: Shape) -> None:
-        if statement.parent.keyword == "module" and statement.outline.path.endswith(".ipynb"):
+        if statement.parent.keyword == "module" and statement.outline.path.lower().endswith(
+            ".ipynb"
+        ):
             if not is_unclaimed(value):
                 self.trace.pass_on(value)  # A notebook shows it.
         for part in carriers(value):
@@ -183,7 +185,8 @@ class Walker(Evaluator):
         self.in_assert = True
         verdict = self.truth(self.evaluate(condition))
         self.in_assert = False
-        if verdict and not verdict.value and verdict.basis != "field":
+        is_single = self.trace.contract.delivery == "value"
+        if verdict and not verdict.value and (verdict.basis != "field" or is_single):
             self.trace.check(verdict.owner, reacted=True)
         self.pass_on([self.evaluate(message) for message in head.others])
 

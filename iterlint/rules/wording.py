@@ -129,7 +129,9 @@ def _where(fate: Fate, form: ErrorForm) -> str:
             f"as `{shape.error_classes[0]}` items" if shape.error_classes else "as encoded events"
         )
     slot = _SLOT.fullmatch(form.channel)
-    if slot and _slot_names(fate) != fate.consumer.slot_names:
+    if slot and (
+        _slot_names(fate) != fate.consumer.slot_names or fate.consumer.error_name[:1] == "_"
+    ):
         channel = f"slot {slot[1]} of each item"
     else:
         channel = f"`{fill(form.channel, fate)}`"
