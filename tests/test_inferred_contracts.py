@@ -143,12 +143,12 @@ def field(api):
             yield Result(error=exc)  # field
 
 
-def exceptions(api):
+def exception_items(api):
     for key in api:
         try:
             yield api.get(key)
         except OSError as exc:
-            yield exc  # exceptions
+            yield exc  # exception_items
 
 
 def declared(api) -> Iterator[tuple[bytes, Exception | None]]:  # declared
@@ -255,7 +255,7 @@ def streams(tmp_path_factory):
         ("stops_by_a_flag", "stops"),
         ("tagged", "stops"),
         ("closes_with_a_summary", "continues"),
-        ("exceptions", "continues"),
+        ("exception_items", "continues"),
         ("declared", "unknown"),
         ("delegates", "stops"),
         ("delegates_in_a_loop", "continues"),
@@ -295,7 +295,7 @@ def test_channel(streams, producer, channel):
         ("one_yield_for_both", "one_yield_for_both"),
         ("tagged", "tagged"),
         ("field", "field"),
-        ("exceptions", "exceptions"),
+        ("exception_items", "exception_items"),
         ("declared", "declared"),
         ("delegates", "returns"),
         ("returns_a_stream", "error_first"),

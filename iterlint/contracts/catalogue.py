@@ -22,7 +22,7 @@ CONFIG_KEYS = ("streams", "enable-streams", "handlers")
 _ROLES = (
     *("pass-through", "last-argument", "chain", "flatten", "zip", "collect", "encode", "field"),
     *("submit", "expects-error", "not-a-stream", "transparent-decorator", "property"),
-    *("test-double", "traceback", "copy-method", "encode-method", "log-method"),
+    *("test-double", "exits", "traceback", "copy-method", "encode-method", "log-method"),
 )
 
 

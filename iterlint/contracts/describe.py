@@ -2,59 +2,85 @@
 
 from __future__ import annotations
 
-import json
+from typing import NamedTuple
 
 from iterlint.contracts.shapes import ELEMENTS, Fault, Item, Key, Shape, Tag
+from iterlint.contracts.vocabulary import is_error_key
 
 ITEM = "{item}"
+_FAILURE = f"RuntimeError({ITEM})"
 
 
-def describe(shape: Shape) -> tuple[str, str]:
-    """The channel and its check, with `{item}` standing for the item."""
-    routes = _routes(shape, ITEM, ITEM)
+class _Route(NamedTuple):
+    #: The lowest is the clearest.
+    rank: int
+    channel: str
+    test: str
+    raised: str = _FAILURE
+
+
+def describe(shape: Shape, is_mixed: bool = False) -> tuple[str, str]:
+    """The channel and its check, with `{item}` standing for the item.
+
+    `is_mixed` says that other items may be of another type, so the check must not assume this one.
+    """
+    routes = _routes(shape, ITEM, ITEM, "")
     if not routes:
         return ITEM, ""
-    _, channel, test, culprit = min(routes, key=lambda route: route[0])
-    return channel, f"if {test}: raise {culprit}"
+    _, channel, test, raised = min(routes, key=lambda route: route.rank)
+    if is_mixed and isinstance(shape, Item) and channel != ITEM:
+        classes = {"mapping": ("dict",), "tuple": ("tuple",)}.get(shape.kind, shape.classes)
+        test = f"isinstance({ITEM}, {classes[0]}) and {test}" if classes else test
+    return channel, f"if {test}: raise {raised}"
 
 
-def _routes(shape: Shape, channel: str, safe: str) -> list[tuple[int, str, str, str]]:
-    """Each way to the error as (rank, channel, test, what to raise). `safe` cannot raise."""
-    failure = f"RuntimeError({ITEM})"
+def _quoted(text: str) -> str:
+    return repr(text) if '"' in text or "\\" in text else f'"{text}"'
+
+
+def _routes(shape: Shape, channel: str, safe: str, key: Key) -> list[_Route]:
+    """Each way to the error. `safe` is `channel` in a form that a missing key does not break."""
     if isinstance(shape, Fault):
-        if shape.truthy:
-            return [(3, channel, safe, f"RuntimeError({channel})")]
-        return [(2, channel, f"not {safe}", failure)]
+        if not shape.truthy:
+            return [_Route(3, channel, f"not {safe}")]
+        raised = channel if shape.is_exception else f"RuntimeError({channel})"
+        return [_Route(2 if is_error_key(key) or shape.is_exception else 4, channel, safe, raised)]
     if isinstance(shape, Tag) and shape.values:
         value = shape.values[0]
         # An inferred enum member is stored as it is written, after an equals sign.
-        spelled = value[1:] if value.startswith("=") else json.dumps(value, ensure_ascii=False)
-        return [(0, channel, f"{safe} == {spelled}", failure)]
+        return [
+            _Route(1, channel, f"{safe} == {value[1:] if value[:1] == '=' else _quoted(value)}")
+        ]
     if not isinstance(shape, Item):
         return []
     if shape.kind == "exception":
-        return [(1, channel, f"isinstance({safe}, BaseException)", channel)]
+        return [_Route(0, channel, f"isinstance({safe}, BaseException)", channel)]
     if shape.kind == "missing":
-        return [(1, channel, f"{safe} is None", 'RuntimeError("no result")')]
+        return [_Route(0, channel, f"{safe} is None", 'RuntimeError("no result")')]
     if shape.kind == "text":
-        word = next((str(key) for key, part in shape.fields if isinstance(part, Fault)), "")
-        word = next((p.values[0] for _, p in shape.fields if isinstance(p, Tag) and p.values), word)
-        quoted = json.dumps(word.lstrip("="))
-        return [(0, channel, f"'{quoted}' in str({safe})", failure)]
+        return [_Route(0, channel, f"""'{_quoted(text_marker(shape))}' in str({safe})""")]
     routes = []
+    if shape.error_classes and shape.inferred:
+        routes.append(_Route(0, channel, f"isinstance({safe}, {shape.error_classes[0]})"))
+    for name, part in shape.fields:
+        if name != ELEMENTS:
+            routes += _routes(part, *_step(shape, name, channel, safe), name)
     if shape.error_classes:
-        routes.append((1, channel, f"isinstance({safe}, {shape.error_classes[0]})", failure))
-    for key, part in shape.fields:
-        if key != ELEMENTS:
-            routes += _routes(part, *_step(shape, key, channel, safe))
+        routes.append(_Route(2, channel, f"isinstance({safe}, {shape.error_classes[0]})"))
     return routes
+
+
+def text_marker(shape: Item) -> str:
+    """The word by which an encoded record shows that it is an error."""
+    tags = [part.values[-1] for _, part in shape.fields if isinstance(part, Tag) and part.values]
+    keys = [str(key) for key, part in shape.fields if isinstance(part, Fault)]
+    return (*tags, *filter(is_error_key, keys), *keys, "error")[0]
 
 
 def _step(shape: Item, key: Key, channel: str, safe: str) -> tuple[str, str]:
     if isinstance(key, int):
         return f"{channel}[{key}]", f"{safe}[{key}]"
     if shape.kind == "mapping":
-        quoted = json.dumps(key, ensure_ascii=False)
         holder = safe[:-1] + ", {})" if safe.endswith('")') else safe
-        return f"{channel}[{quoted}]", f"{holder}.get({quoted})"
+        return f"{channel}[{_quoted(key)}]", f"{holder}.get({_quoted(key)})"
     return f"{channel}.{key}", f"{safe}.{key}"

@@ -25,6 +25,8 @@ class Fault(NamedTuple):
 
     truthy: bool = True
     owner: int = UNCLAIMED
+    #: Whether it is known to be an exception, which can be raised as it is.
+    is_exception: bool = False
 
 
 class Known(NamedTuple):

@@ -6,6 +6,7 @@ import zlib
 
 from iterlint.engine.records import Setup, Survey, stamp_of
 from iterlint.errors import SourceError
+from iterlint.source.imports import plain_imports
 from iterlint.source.layout import Layout
 from iterlint.source.read import read_source
 from iterlint.source.scan import scan
@@ -19,14 +20,11 @@ def survey(path: str, setup: Setup, layout: Layout) -> Survey:
     except SourceError:
         return Survey(None, -1, is_readable=False)
     found = scan(text)
-    packages = {
-        name.partition(".")[0].partition(" ")[0]
-        for module, names in found.imports
-        for name in ((module,) if module else names)
-    }
+    plain = [module for module, _ in plain_imports(text)]
+    packages = {name.partition(".")[0] for name in (*plain, *[m for m, _ in found.from_imports])}
     # A library's own source reaches it without naming it.
     packages.update(layout.enclosing_names(path))
-    imported = [module for module in layout.imported(path, found.imports) if module.endswith(".py")]
+    imported = [m for m in layout.imported(path, plain, found.from_imports) if m.endswith(".py")]
     return Survey(
         stamp,
         zlib.crc32(text.encode(errors="replace")),

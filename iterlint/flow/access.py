@@ -15,17 +15,23 @@ from iterlint.contracts.shapes import (
     Shape,
     Tag,
 )
-from iterlint.contracts.vocabulary import KIND_KEYS, STATUS_KEYS, is_error_key, names_error
+from iterlint.contracts.vocabulary import (
+    KIND_KEYS,
+    STATUS_KEYS,
+    SUCCESS_KEYS,
+    is_error_key,
+    names_error,
+)
 from iterlint.flow.values import carriers, field, has_field, join, many, maybe, options
 from iterlint.lower.nodes import Attr, Display, Expr, Index, Name, Op, is_op, last_name
 from iterlint.resolve.classes import ancestry
 from iterlint.resolve.refs import Class, Function
-from iterlint.source.outline import Statement
 
 if TYPE_CHECKING:
     from iterlint.flow.evaluator import Evaluator
 
 _EXCEPTION_DETAILS = ("args", "message", "__traceback__", "__cause__")
+_SPELLS_TAG = ("value", "name", "lower", "upper", "strip", "casefold", "__name__", "split")
 
 
 def attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
@@ -42,6 +48,8 @@ def _attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
     if isinstance(base, Known):
         return base if name == "__name__" else None
     if not isinstance(base, Item):
+        if isinstance(base, Tag) and name not in _SPELLS_TAG:
+            frame.check(base.owner)  # A property of an enum may say whether it is a failure.
         return base  # What is read from an error, or from its tag, still says that it failed.
     if has_field(base, name) or name == "__dict__":
         return base if name == "__dict__" else field(base, name)
@@ -67,7 +75,7 @@ def _undeclared(frame: Evaluator, item: Item, key: object) -> Shape:
         frame.trace.pass_on(item)  # The result that holds the items may sum them up.
     if not item.inferred or (item.closed and item.kind != "object"):
         return None
-    if is_error_key(key) or key == "errors":
+    if is_error_key(key) or key in ("errors", *SUCCESS_KEYS):
         return Fault(owner=item.owner)
     return Tag((), (), item.owner) if key in (*KIND_KEYS, *STATUS_KEYS) else None
 
@@ -127,22 +135,21 @@ def _keyed(frame: Evaluator, item: Item, keys: list[object], absent: Shape) -> S
     return join([_undeclared(frame, item, key) for key in keys])
 
 
-def _lost(frame: Evaluator, item: Item) -> None:
+def _lost(frame: Evaluator, item: Item) -> Shape:
     """Some part of an item is used, and it is not known which."""
     if item.kind != "exception":
         frame.trace.pass_on(item)
+    return None
 
 
 def awaited(frame: Evaluator, value: Shape) -> Shape:
-    is_future = lambda option: isinstance(option, Item) and has_field(option, AWAITED)  # noqa: E731
-    return frame.read(
-        join(
-            [
-                field(o, AWAITED) if isinstance(o, Item) and is_future(o) else o
-                for o in options(value)
-            ]
-        )
-    )
+    found = [
+        field(option, AWAITED)
+        if isinstance(option, Item) and has_field(option, AWAITED)
+        else option
+        for option in options(value)
+    ]
+    return frame.read(join(found))
 
 
 def elements(frame: Evaluator, iterable: Shape, site: Expr, kind: str) -> Shape:
@@ -211,12 +218,3 @@ def _unpack(frame: Evaluator, value: Shape, stars: list[bool], source: Expr) -> 
     end = (value.length or max(slots) + 1 + after) - after
     rest = many(join([part for i, part in slots.items() if star <= i < end and carriers(part)]))
     return [*map(slots.get, range(star)), rest, *map(slots.get, range(end, end + after))]
-
-
-def is_trivial(block: list[Statement]) -> bool:
-    """Whether a block does nothing but go on, or leave."""
-    return all(
-        statement.keyword in ("pass", "continue", "break")
-        or statement.masked_head.strip('"') in ("", "...", "return", "return None")
-        for statement in block
-    )

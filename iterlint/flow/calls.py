@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from iterlint.contracts.shapes import NOBODY, Fault, Item, Known, Many, Shape, Tag
+from iterlint.contracts.shapes import NOBODY, Item, Known, Many, Shape, Tag
 from iterlint.contracts.vocabulary import names_error
 from iterlint.flow import access, predicates
+from iterlint.flow.branches import is_trivial
 from iterlint.flow.functions import call_by_role
 from iterlint.flow.values import (
+    Env,
     built,
     carriers,
     has_field,
@@ -79,7 +81,7 @@ def call_function(
     where: Expr,
     instance: Shape = None,
 ) -> Shape:
-    env = {}
+    env: Env = {}
     if instance is not None and signature_of(function.definition).parameters:
         env[signature_of(function.definition).parameters[0].name] = instance
     for name, value in zip(receivers(arguments, parameters_of(function)), values, strict=True):
@@ -98,7 +100,8 @@ def _function(frame: Evaluator, expr: Call, values: list[Shape]) -> Shape:
         and not expr.args[-1].keyword
     ):
         if not any(isinstance(ref, Function) for ref in frame.resolver.refs(func)):
-            return _add(frame, func, expr, values)
+            _add(frame, func, expr, values)
+            return None
     role = frame.resolver.role(func)
     if role == "handler":
         for part in carriers(join(values)):
@@ -142,7 +145,10 @@ def _helpers(
         frame.pass_on(values)
         return None
     helpers.sort(key=lambda helper: (helper.definition.outline.path, helper.definition.start))
-    return join([call_function(frame, helper, arguments, values, where) for helper in helpers])
+    frame.doubts += len(helpers) - 1
+    result = join([call_function(frame, helper, arguments, values, where) for helper in helpers])
+    frame.doubts -= len(helpers) - 1
+    return result
 
 
 def _is_readable(frame: Evaluator, definition: Statement) -> bool:
@@ -151,7 +157,7 @@ def _is_readable(frame: Evaluator, definition: Statement) -> bool:
     if any(roles.get(name) != "transparent-decorator" for name in definition.decorator_names):
         return False
     body = [statement for statement in definition.body if statement.keyword != "raise"]
-    return not access.is_trivial(body)
+    return not is_trivial(body)
 
 
 def _method(
@@ -171,7 +177,9 @@ def _method(
             results.append(predicates.holds_text(option, pieces, frame.check))
         else:
             frame.pass_on(values)
-            results.append(option if isinstance(option, (Fault, Tag)) else None)
+            results.append(
+                access.attribute(frame, option, func.name, func) if carriers(option) else None
+            )
     return join(results)
 
 
@@ -185,7 +193,10 @@ def _collection_method(
         return collection
     if not is_unclaimed(collection):
         if name in (*_ADDS_ONE, *_ADDS_ALL) and values:
-            return _add(frame, func, expr, values)
+            _add(frame, func, expr, values)
+            return None
+        if name in _TAKES_ONE and frame.is_keyed_by_future(func.base):
+            return None
         if name in _TAKES_ONE:
             return maybe(frame.take(collection, func.base, "collect"))
         if name == "items":

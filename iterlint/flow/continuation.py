@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from iterlint.contracts.vocabulary import MENTIONS_ERROR
+from iterlint.flow.exits import calls_dead_end, keyword_of
 from iterlint.lower.nodes import target_names
 from iterlint.lower.parse import head_of
 from iterlint.resolve.resolver import Resolver
@@ -13,6 +15,9 @@ from iterlint.source.outline import CONTINUATIONS, LOOPS, SCOPES, Statement
 
 _EXITS = ("return", "raise", "break")
 _FOR_EVER = re.compile(r"while\W*(True|1)\W*:")
+_SETS_FLAG = re.compile(r"(\w+)\s*=\s*(?:True|False)")
+_TESTS_ERROR = re.compile(r"if\s+(\w+)(?:\s+is\s+not\s+None)?\s*:")
+_NOT_READ = re.compile(r"\s*(?:=(?!=)|in\b)")
 
 
 class Continuation(NamedTuple):
@@ -21,88 +26,99 @@ class Continuation(NamedTuple):
     endless: bool = False
 
 
-def continuation(statement: Statement) -> Continuation:
+def continuation(resolver: Resolver, statement: Statement) -> Continuation:
     may_stop = is_bounded = False
     place = statement
-    while True:
+    while place.keyword not in SCOPES:
         for following in _after(place):
-            keyword = following.keyword
+            keyword = keyword_of(resolver, following)
+            if _tests_what_was_yielded(following, statement):
+                keyword = keyword_of(resolver, following.body[-1]) or keyword
             if keyword in ("return", "raise"):
                 return Continuation("stops" if keyword == "return" else "raises")
             if keyword in ("break", "continue"):
-                place = next((c for c in following.enclosing() if c.keyword in LOOPS), place.scope)
+                place = enclosing_loop(following) or place.scope
                 if keyword == "continue":
                     return _continues(statement, place, may_stop, is_bounded)
                 break
-            inner = [] if keyword in SCOPES else [s for s in (following, *following.walk())]
+            inner = [] if keyword in SCOPES else [following, *following.walk()]
             # A closing event right after the error does not make the stream go on.
-            if (place is not statement or keyword in LOOPS) and any(
-                "yield" in s.words for s in inner
-            ):
-                if not any(clause.keyword in LOOPS for clause in place.enclosing()):
-                    return Continuation("mixed" if may_stop else "continues")
-            is_bounded |= any(s.keyword in _EXITS for s in inner)
-            if place is statement and keyword not in LOOPS:
-                may_stop |= any(s.keyword in ("return", "break") for s in inner)
+            is_later = place is not statement or keyword in LOOPS
+            if is_later and not enclosing_loop(place) and any("yield" in s.words for s in inner):
+                return Continuation("mixed" if may_stop else "continues")
+            is_bounded |= any(step.keyword in _EXITS for step in inner)
+            may_stop |= not is_later and any(step.keyword in ("return", "break") for step in inner)
         else:
             place = place.parent
-            if place.keyword in LOOPS:
+            if place.keyword in LOOPS and not _ends_loop(statement, place):
                 return _continues(statement, place, may_stop, is_bounded)
-        if place.keyword in SCOPES:
-            return Continuation("stops")
+    return Continuation("stops")
+
+
+def enclosing_loop(statement: Statement) -> Statement | None:
+    return next((clause for clause in statement.enclosing() if clause.keyword in LOOPS), None)
 
 
 def unset_name(resolver: Resolver, statement: Statement) -> str | None:
     """A name that the failed `try` would have set, and that the code after its handler reads."""
-    handler = statement.parent
-    if handler.keyword != "except" or any(
-        s.keyword in (*_EXITS, "continue") for s in handler.walk()
-    ):
+    handler, scope = statement.parent, statement.scope
+    if handler.keyword != "except":
+        return None
+    if any(keyword_of(resolver, step) in (*_EXITS, "continue") for step in handler.walk()):
         return None
     attempt = handler.opener
-    steps = [step for step in attempt.body if not step.keyword]
-    risky = next(
-        (step.start for step in attempt.body if "(" in step.text or "[" in step.text), None
-    )
-    names = [
-        name.id
-        for step in steps
-        if risky is not None and step.start >= risky and "=" in step.masked_head
-        for target in head_of(step).targets
-        if not head_of(step).augmented
-        for name, _ in target_names(target)
-    ]
-    handler_sets = any("=" in step.masked_head and head_of(step).targets for step in handler.walk())
-    for name in names:
-        bindings = resolver.bindings.of(statement.scope, name)
-        end = attempt.clauses[-1].end
-        is_set_elsewhere = any(
-            b.statement.start < end and not attempt.contains(b.statement) for b in bindings
-        )
-        if not is_set_elsewhere and resolver.bindings.is_local(statement.scope, name):
-            rebinders = {binding.statement for binding in bindings}
-            if _is_read_next(attempt, name, rebinders, handler_sets):
-                return name
+    end = attempt.clauses[-1].end
+    has_flag = any("=" in step.masked_head and head_of(step).targets for step in handler.walk())
+    for name in _set_by_risky_steps(attempt):
+        binders = {binding.statement for binding in resolver.bindings.of(scope, name)}
+        is_set_elsewhere = any(s.start < end and not attempt.contains(s) for s in binders)
+        is_private = not is_set_elsewhere and resolver.bindings.is_local(scope, name)
+        if is_private and _is_read_next(attempt, name, binders, has_flag):
+            return None if any(calls_dead_end(resolver, step) for step in handler.body) else name
     return None
 
 
-def _is_read_next(attempt: Statement, name: str, rebinders: set[Statement], has_flag: bool) -> bool:
+def _set_by_risky_steps(attempt: Statement) -> Iterator[str]:
+    """The names that a `try` assigns, from its first step that can fail."""
+    can_fail = False
+    for step in attempt.walk():
+        can_fail |= "(" in step.masked_head
+        is_assignment = can_fail and not step.keyword and "=" in step.masked_head
+        if is_assignment and (step.parent is attempt or step.parent.keyword == "with"):
+            head = head_of(step)
+            for target in () if head.augmented else head.targets:
+                yield from (name.id for name, _ in target_names(target))
+
+
+def _is_read_next(attempt: Statement, name: str, binders: set[Statement], has_flag: bool) -> bool:
+    outline = attempt.outline
     for following in _after(attempt):
         inner = [following, *following.walk()]
-        if any(step in rebinders for step in inner):
+        if not binders.isdisjoint(inner):
             return False
-        is_unconditional = following.keyword not in (*CONTINUATIONS, *SCOPES)
-        reads = following.outline.occurrences(name, following.start, following.head_end)
-        masked = following.outline.mask
-        if is_unconditional and any(_is_variable(masked, at, name) for at in reads):
-            return not (has_flag and re.search(r"\b(if|and|or)\b", following.masked_head))
+        found = outline.occurrences(name, following.start, following.head_end)
+        uses = [at for at in found if outline.mask[at - 1] != "."]
+        if uses and following.keyword not in (*CONTINUATIONS, *SCOPES):
+            is_guarded = has_flag and not following.words.isdisjoint(("if", "and", "or"))
+            return not is_guarded and not any(
+                _NOT_READ.match(outline.mask, at + len(name)) for at in uses
+            )
         if any(step.keyword in (*_EXITS, "continue") for step in inner):
             return False
     return False
 
 
-def _is_variable(masked: str, at: int, name: str) -> bool:
-    return masked[at - 1] != "." and not re.compile(r"\s*=(?!=)").match(masked, at + len(name))
+def _tests_what_was_yielded(test: Statement, statement: Statement) -> bool:
+    """For `yield value, err` and then `if err: return`."""
+    found = _TESTS_ERROR.fullmatch(test.masked_head) if test.keyword == "if" and test.body else None
+    return bool(found and found[1] in statement.words and MENTIONS_ERROR.search(found[1]))
+
+
+def _ends_loop(statement: Statement, loop: Statement) -> bool:
+    """Whether the branch that yields also sets the flag that its `while` tests."""
+    flags = (_SETS_FLAG.fullmatch(step.masked_head) for step in statement.parent.body)
+    is_in_branch = loop.keyword == "while" and statement.parent is not loop
+    return is_in_branch and any(flag and flag[1] in loop.words for flag in flags)
 
 
 def _continues(
@@ -114,12 +130,8 @@ def _continues(
 
 
 def _after(place: Statement) -> Iterator[Statement]:
-    """The statements that follow a statement, or the compound statement that a clause is part of."""
-    if place.keyword == "case":
-        return
-    siblings = place.parent.body
-    index = place.index + 1
-    while index < len(siblings) and siblings[index].keyword in CONTINUATIONS:
-        index += 1
-    for following in range(index, len(siblings)):
-        yield siblings[following]
+    """The statements after a statement, or after the compound one that a clause is part of."""
+    if place.keyword != "case":
+        siblings = place.parent.body
+        for index in range(place.clauses[-1].index + 1, len(siblings)):
+            yield siblings[index]

@@ -172,7 +172,7 @@ def _pair(resolver: Resolver, member: Expr) -> Item | None:
         errors, has_others = _split(resolver, types)
         is_optional = any(isinstance(t, Const) and t.value is None for t in types)
         if errors and (has_others or is_optional):
-            part = errors[0] if has_others else Fault()
+            part = errors[0] if has_others else Fault(is_exception=errors[0].kind == "exception")
             return Item("tuple", ((index, part),), length=len(slots), inferred=True)
     return None
 

@@ -17,10 +17,11 @@ from iterlint.contracts.vocabulary import (
     names_success,
     words,
 )
-from iterlint.flow.sketch import CAUGHT, ERROR_TEXT, NUMBER, SUSPECT
+from iterlint.flow.sketch import CAUGHT, ERROR_TEXT, SUSPECT
 from iterlint.flow.values import field, has_field, options, parts
 from iterlint.source.outline import Statement
 
+_TAG_KEYS = (*KIND_KEYS, *STATUS_KEYS)
 _USUAL_SUCCESSES = ("ok", "success", "succeeded", "completed")
 _LONGEST_TAG_WORDS = 4
 
@@ -48,15 +49,21 @@ def variants(shape: Shape) -> list[Shape]:
 def _choose(key: Key, part: Shape, failed: bool) -> Shape:
     if not isinstance(part, Either):
         return part
-    bad = [
-        o
-        for o in options(part)
-        if _is_error_value(o) or _error_tag(key, o) or _is_failed_flag(key, o)
-    ]
+    bad = [option for option in options(part) if _looks_failed(key, option)]
     chosen = bad if failed and bad else [option for option in options(part) if option not in bad]
     if failed and bad:
         return next((option for option in bad if option != SUSPECT), SUSPECT)
     return chosen[0] if len(chosen) == 1 else None
+
+
+def _looks_failed(key: Key, shape: Shape) -> bool:
+    is_nested = isinstance(shape, Item) and any(_is_error_value(part) for _, part in shape.fields)
+    return (
+        is_nested
+        or _is_error_value(shape)
+        or bool(_error_tag(key, shape))
+        or _is_failed_flag(key, shape)
+    )
 
 
 def split(
@@ -110,27 +117,19 @@ def _tag_values(shape: Shape) -> tuple[str, ...]:
 
 def _error_tag(key: Key, shape: Shape) -> tuple[str, ...]:
     """The values of a field that tags its item as an error."""
-    values = _tag_values(shape)
-    is_tag = isinstance(key, int) or key in (*KIND_KEYS, *STATUS_KEYS)
-    is_word = isinstance(shape, Tag) or (values and " " not in values[0])
-    return (
-        values
-        if is_tag
-        and is_word
-        and names_failure(values[0].rpartition(".")[2] if isinstance(shape, Tag) else values[0])
-        else ()
-    )
+    values = _tag_values(shape) if isinstance(key, int) or key in _TAG_KEYS else ()
+    if not values or " " in values[0]:
+        return ()
+    spelled = values[0].rpartition(".")[2] if isinstance(shape, Tag) else values[0]
+    return values if names_failure(spelled) else ()
 
 
 def _holds_error(key: Key, shape: Shape, statement: Statement) -> bool:
     """Whether a field that is named like an error has one in it."""
-    if (
-        not is_error_key(key)
-        or shape == NUMBER
-        or isinstance(shape, Tag)
-        and names_success(shape.values[0])
-    ):
+    if not is_error_key(key):
         return False
+    if isinstance(shape, Tag):
+        return not names_success(shape.values[0])
     if isinstance(shape, Known):
         return bool(shape.value) and not isinstance(shape.value, float)
     if shape is None or shape == SUSPECT:
@@ -147,19 +146,15 @@ def _is_marked(item: Item, statement: Statement) -> bool:
     """Whether an item says that it is an error, whatever the others look like."""
     if _is_error_value(item):
         return True
-    if any(map(_is_notice, item.classes[:1])):
-        return False
-    if any(
-        k in (*KIND_KEYS, *STATUS_KEYS) and any(map(_is_notice, _tag_values(p)))
-        for k, p in item.fields
-    ):
+    tags = [value for key, part in item.fields if key in _TAG_KEYS for value in _tag_values(part)]
+    if any(map(_is_notice, (*tags, *item.classes[:1]))):
         return False
     for key, part in item.fields:
         if _error_tag(key, part) or _holds_error(key, part, statement):
             return True
         if isinstance(part, Item) and part.kind != "text" and _is_marked(part, statement):
             # A nested status, such as a tool's result, is data unless the item is a plain pair.
-            if item.kind == "tuple" or part.kind == "exception":
+            if item.length or part.kind == "exception" or (_is_in_handler(statement) and not tags):
                 return True
     return False
 
@@ -207,7 +202,7 @@ def _stands_out(item: Item, key: Key, alike: list[Item], statement: Statement) -
     if not _is_vacant(key, alike):
         return False
     if item.kind != "tuple":
-        return part == CAUGHT and not any(has_field(item, k) for k in (*KIND_KEYS, *STATUS_KEYS))
+        return part == CAUGHT and not any(has_field(item, k) for k in _TAG_KEYS)
     if part == SUSPECT:
         return "stderr" not in statement.scope.text
     return _is_error_value(part) or (_is_message(part) and _is_in_handler(statement))
@@ -221,14 +216,13 @@ def _error_field(
         return Tag(values, _successes(key, alike))
     if _is_ok_flag(item, key, alike):
         return Fault(truthy=False)
+    if isinstance(part, Item) and part.kind == "exception":
+        is_flagged = is_tagged or any(_is_ok_flag(item, other, alike) for other, _ in item.fields)
+        # Otherwise the slot holds a value or an exception, and reading it proves nothing.
+        if item.kind != "tuple" or is_flagged or not alike or _is_vacant(key, alike):
+            return Fault(is_exception=True)
     if isinstance(part, Item) and _is_marked(part, statement) and not is_error_key(key):
-        is_slot = part.kind == "exception" and (
-            _is_vacant(key, alike) or not alike or item.kind != "tuple" or is_tagged
-        )
-        is_slot = is_slot or (
-            part.kind == "exception" and any(_is_ok_flag(item, k, alike) for k, _ in item.fields)
-        )
-        return Fault() if is_slot else _error_item(part, [field(p, key) for p in alike], statement)
+        return _error_item(part, [field(peer, key) for peer in alike], statement)
     if isinstance(part, Known) and not part.value:
         return part
     # The text of a tagged error is the error too: a consumer that shows it has passed it on.

@@ -17,11 +17,13 @@ from iterlint.flow.values import (
     join,
     join_envs,
     many,
+    maybe,
     options,
 )
 from iterlint.lower.nodes import (
     Attr,
     Call,
+    Clause,
     Comprehension,
     Const,
     Dict,
@@ -104,7 +106,7 @@ class Evaluator(Frame):
 
     def _subscript(self, expr: Index) -> Shape:
         base, key = self.evaluate(expr.base), self.evaluate(expr.key)
-        if not carriers(key):
+        if not carriers(key) and not self.is_keyed_by_future(expr.base):
             return access.lookup(self, base, expr.key, expr)
         # A table that is keyed by the tag may have an entry for the error.
         self.pass_on([part for part in options(key) if isinstance(part, (Tag, Many))])
@@ -130,45 +132,39 @@ class Evaluator(Frame):
         return built("mapping", fields.items())
 
     def _comprehension(self, expr: Comprehension) -> Shape:
-        outer, doubts, on_error = dict(self.env), self.doubts, dict(self.on_error)
-        is_reached = True
-        for clause in expr.clauses:
-            element = access.elements(
-                self, self.evaluate(clause.iterable), clause.iterable, "comprehension"
-            )
-            self.doubts += element is None
-            self.on_error |= {part.owner: self.doubts for part in carriers(element)}
-            access.assign(self, clause.target, element, clause.iterable)
-            for test in clause.tests:
-                verdict = self.test(test) if is_reached else None
-                is_reached = is_reached and not (verdict and not verdict.value)
-                self.doubts += verdict is None
-                if is_reached:
-                    self.react_to([verdict])
-            self._note_if_unused(expr, clause.target, clause.iterable)
-            if not is_reached:
-                break
-        results = [self.evaluate(result) for result in expr.results] if is_reached else []
         bound = {name.id for clause in expr.clauses for name, _ in target_names(clause.target)}
-        if (
-            any(carriers(value) for name, value in outer.items() if name in expr.statement.words)
-            and not is_reached
-        ):
+        outer, doubts, on_error = dict(self.env), self.doubts, dict(self.on_error)
+        if not all(self._enter(clause) for clause in expr.clauses):
             # The other items get through, and may meet what the variables outside hold.
             self.env = {name: value for name, value in outer.items() if name not in bound}
-            results = [self.evaluate(result) for result in expr.results]
+        results = [self.evaluate(result) for result in expr.results]
         self.env = {name: value for name, value in self.env.items() if name not in bound}
         self.env |= {name: value for name, value in outer.items() if name in bound}
         self.doubts, self.on_error = doubts, on_error
         tracked = join([result for result in results if is_tracked(result)])
         return None if tracked is None else Many(tracked)
 
-    def _note_if_unused(self, loop: Comprehension, target: Expr, iterable: Expr) -> None:
-        owner = self.trace.owners_by_site.get(iterable)
-        if owner and isinstance(target, Name):
-            statement = loop.statement
-            uses = statement.outline.occurrences(target.id, statement.start, statement.head_end)
-            self.trace.consumer(owner).drained = len(list(uses)) == 1
+    def _enter(self, clause: Clause) -> bool:
+        """Binds a comprehension's target, and says whether the error item can pass its tests."""
+        source = clause.iterable
+        element = access.elements(self, self.evaluate(source), source, "comprehension")
+        self.doubts += element is None
+        self.on_error |= {part.owner: self.doubts for part in carriers(element)}
+        access.assign(self, clause.target, element, source)
+        self.note_if_unused(
+            clause.target, source, source.statement.start, source.statement.head_end
+        )
+        in_assert, self.in_assert = self.in_assert, False  # A filter fails no assertion.
+        verdicts = []
+        for test in clause.tests:
+            verdicts.append(verdict := self.test(test))
+            self.doubts += verdict is None
+            if verdict and not verdict.value:
+                break
+        else:
+            self.react_to(verdicts)
+        self.in_assert = in_assert
+        return all(verdict is None or verdict.value for verdict in verdicts)
 
     def _operation(self, expr: Op) -> Shape:
         op, operands = expr.op, expr.operands
@@ -254,18 +250,19 @@ class Evaluator(Frame):
         self.doubts -= 1
         return result
 
+    def is_per_item(self, expr: Expr) -> bool:
+        """Whether an expression is about a comprehension's variable, as in `any(...)`."""
+        while isinstance(expr, (Attr, Index, Call)):
+            expr = expr.func if isinstance(expr, Call) else expr.base
+        return isinstance(expr, Name) and expr.binder is not None
+
     def _comparison(self, expr: Op) -> Verdict:
         left_expr, right_expr = expr.operands
         left, right = self.evaluate(left_expr), self.evaluate(right_expr)
         is_membership = expr.op.endswith("in")
         if is_membership and carriers(right) and isinstance(right_expr, Display):
             verdict = self.equals(
-                right.element
-                if isinstance(right, Many)
-                else join([p for _, p in right.fields])
-                if isinstance(right, Item)
-                else right,
-                left_expr,
+                maybe(access.elements(self, right, right_expr, "collect")), left_expr
             )
         elif is_membership and carriers(right):
             keys = self.constants(left_expr)
@@ -277,6 +274,10 @@ class Evaluator(Frame):
             verdict = self.equals(right, left_expr)
         else:
             return None
+        if self.in_assert and not self.is_per_item(left_expr):
+            for tag in options(left):
+                if isinstance(tag, Tag):
+                    self.check(tag.owner)  # The assertion fails if that item is the error.
         if expr.op in ("==", "is", "in"):
             return verdict
         if verdict and verdict.basis == "outcome" and isinstance(left, Tag):

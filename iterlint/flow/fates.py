@@ -13,7 +13,7 @@ from iterlint.flow.tools import is_unbounded
 from iterlint.flow.trace import Consumer, Trace
 from iterlint.flow.values import Env, with_owner, without_guards
 from iterlint.flow.walker import Walker
-from iterlint.lower.nodes import Expr
+from iterlint.lower.nodes import Expr, Name
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
@@ -69,7 +69,9 @@ def follow(
     for form in contract.errors or (_ANY_ITEM,):
         if form.shape not in by_shape:
             # If no item is ever taken or handed back, what it looks like makes no difference.
-            idle = next((t for t in by_shape.values() if not t.consumers and not t.gives_back), None)
+            idle = next(
+                (t for t in by_shape.values() if not t.consumers and not t.gives_back), None
+            )
             by_shape[form.shape] = idle or _trace(resolver, scope, stream, form.shape, jobs)
     outcome = Outcome(
         stream, traces=[(form, by_shape[form.shape]) for form in contract.errors or (_ANY_ITEM,)]
@@ -118,6 +120,7 @@ def _trace(
     if jobs and contract.runs == "futures":
         trace.holder = Consumer(stream.call)
         future = with_owner(shape, {UNCLAIMED: trace.add_consumer(trace.holder)})
+        trace.are_pinned_keys = jobs.are_keys
         trace.pinned = dict.fromkeys(sorted(jobs.singles), future)
         trace.pinned |= dict.fromkeys(sorted(jobs.collections), Many(future))
     env: Env = {stream.parameter: trace.value} if stream.parameter else dict(trace.pinned)
@@ -160,7 +163,7 @@ def _is_harmless(
             or any(t.holder and t.holder.seen for t in traces)
         ):
             return True
-    return jobs.cannot_fail()
+    return jobs.cannot_fail() or (stream.contract.runs == "awaitables" and jobs.are_asked())
 
 
 def _fate(
@@ -195,9 +198,15 @@ def _fate(
         fate.untested = next((f for f, c in losable if not c.checked), None)
         fate.is_swallowed = bool(losable) and not any(c.reacted or c.passed_on for _, c in uses)
     fate.is_endless = verdict != "dropped" and any(
-        f.endless and c.kind == "loop" and not c.may_leave and not c.yielded_at for f, c in primary
+        f.endless and _reads_to_the_end(stream, c) for f, c in primary
     )
     return fate
+
+
+def _reads_to_the_end(stream: Stream, consumer: Consumer) -> bool:
+    # A wrapper such as `islice` may end the loop.
+    is_direct = consumer.site is stream.call or isinstance(consumer.site, Name)
+    return consumer.kind == "loop" and is_direct and not (consumer.may_leave or consumer.yielded_at)
 
 
 def _expects_error(resolver: Resolver, site: Expr, stream: Stream) -> bool:

@@ -30,7 +30,17 @@ from iterlint.flow.values import (
     parts,
     with_owner,
 )
-from iterlint.lower.nodes import Call, Comprehension, Dict, Display, Expr, Name, last_name
+from iterlint.lower.nodes import (
+    Call,
+    Comprehension,
+    Dict,
+    Display,
+    Expr,
+    Name,
+    last_name,
+    target_names,
+)
+from iterlint.lower.parse import head_of
 from iterlint.source.outline import Statement
 
 _EMPTY_COLLECTIONS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict")
@@ -119,9 +129,26 @@ class Frame:
                 consumer.site, consumer.kind, consumer.via = site, kind, self.via
         return element
 
+    def note_if_unused(self, target: Expr, iterable: Expr, start: int, end: int) -> None:
+        """Notes a loop whose item is mentioned nowhere between these offsets, its target aside."""
+        for name, _ in target_names(target):
+            item = self.env.get(name.id)
+            is_whole = isinstance(item, Item) or (isinstance(item, Fault) and name is target)
+            if (
+                is_whole
+                and isinstance(item, (Item, Fault))
+                and self.trace.consumer(item.owner).site is iterable
+            ):
+                mentions = len(list(self.scope.outline.occurrences(name.id, start, end)))
+                is_unused = mentions <= (1 if name.binder else 0)
+                self.trace.consumer(item.owner).drained |= is_unused
+
+    def is_keyed_by_future(self, collection: Expr) -> bool:
+        return self.trace.are_pinned_keys and last_name(collection) in self.trace.pinned
+
     def dereference(self, value: Shape, where: Expr) -> None:
         """Notes that code needs this value not to be `None`."""
-        if not isinstance(value, Known) or value.value is not None:
+        if not isinstance(value, Known) or value.value is not None or last_name(where)[:2] == "__":
             return
         if self.on_error.get(value.owner) == self.doubts:
             consumer = self.trace.consumer(value.owner)
@@ -168,7 +195,8 @@ class Frame:
             is_new = isinstance(value, (Display, Dict, Comprehension)) or (
                 isinstance(value, Call) and last_name(value.func) in _EMPTY_COLLECTIONS
             )
-            if binding.kind != "other" and not (is_new and not binding.path):
+            is_sole = not binding.path and len(head_of(binding.statement).targets) == 1
+            if binding.kind != "other" and not (is_new and is_sole):
                 return False
         # It may have been handed out while it was still empty.
         own_use = re.compile(rf"{name.id}\s*(?:[.(:]|\+?=(?![^()]*=))")

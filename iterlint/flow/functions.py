@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from iterlint.contracts.shapes import Item, Known, Many, Shape
 from iterlint.flow import access, calls, predicates
 from iterlint.flow.names import class_names
-from iterlint.flow.predicates import for_each
+from iterlint.flow.predicates import Verdict, for_each
 from iterlint.flow.values import built, carriers, has_field, join, many, maybe, options
 from iterlint.lower.nodes import Call, Const
 
@@ -73,10 +73,10 @@ def _chain(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
 
 
 def _flatten(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
-    frame.take(values[0], call.args[0].value, "collect") if not _unread_element(
-        _unread_element(values[0])
-    ) else None
-    return many(_unread_element(_unread_element(values[0])))
+    inner = _unread_element(_unread_element(values[0]))
+    if inner is None:  # The items themselves are iterated.
+        frame.take(values[0], call.args[0].value, "collect")
+    return many(inner)
 
 
 def _collect(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
@@ -102,7 +102,7 @@ def _reduce(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
         # An item that fails `all(isinstance(x, Row) for x in rows)` changes the answer.
         verdict = frame.truth(values[0].element)
         if verdict and not verdict.value and frame.resolver.role(call.func) == "all":
-            frame.react_to([verdict])
+            frame.react_to([verdict._replace(basis="outcome") if frame.in_assert else verdict])
     frame.truth(frame.read(element))
     return None
 
@@ -145,6 +145,9 @@ def _filter(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
 
 def _isinstance(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
     classes = class_names(frame.resolver, call.args[1].value)
+    if frame.in_assert and not frame.is_per_item(call.args[0].value):
+        for part in carriers(values[0]):
+            frame.check(part.owner)  # The assertion fails if that item is the error.
     return for_each(values[0], lambda option: predicates.is_instance(option, classes, frame.check))
 
 
@@ -156,15 +159,13 @@ def _type(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
 def _hasattr(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
     frame.pass_on(values[1:])
     names = frame.constants(call.args[1].value)
-    is_item = isinstance(values[0], Item)
-    verdict = for_each(
-        values[0],
-        lambda o: predicates.contains(o, names, frame.check) if isinstance(o, Item) else None,
-    )
-    # A dict has its keys, not attributes of those names.
-    return (
-        None if is_item and isinstance(values[0], Item) and values[0].kind == "mapping" else verdict
-    )
+
+    def has(value: Shape) -> Verdict:
+        # A dict has its keys, not attributes of those names.
+        is_object = isinstance(value, Item) and value.kind != "mapping"
+        return predicates.contains(value, names, frame.check) if is_object else None
+
+    return for_each(values[0], has)
 
 
 def _getattr(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:

@@ -23,6 +23,7 @@ from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
 _CATCHES_ALL = re.compile(r"except\s*:|.*\b(Base)?Exception\b", re.DOTALL)
+_ASKS = re.compile(r"\.(?:result|exception|add_done_callback)\(")
 _EMPTY = ("list", "set", "dict", "collect")
 
 
@@ -37,6 +38,8 @@ class Jobs:
         self.calls: list[Call] = []
         #: Whether some come from where other code may hold them too.
         self.are_shared = False
+        #: Whether they are the keys of a dict, whose values are then no futures.
+        self.are_keys = False
 
     def add_collection(self, expr: Expr) -> None:
         if isinstance(expr, Name):
@@ -74,6 +77,10 @@ class Jobs:
         """Whether every job is a function that catches its own exceptions."""
         return bool(self.calls) and not self.are_shared and all(map(self._is_safe, self.calls))
 
+    def are_asked(self) -> bool:
+        """Whether the function asks some task for its outcome."""
+        return _ASKS.search(self._scope.text) is not None
+
     def are_made_by_helper(self) -> bool:
         refs = [ref for call in self.calls for ref in self._resolver.refs(call.func)]
         return any(isinstance(ref, Function) for ref in refs)
@@ -94,6 +101,7 @@ class Jobs:
         """An element, or a key and a value of which one is the future."""
         futures = [part for part in parts if len(parts) == 1 or self._is_future(part)]
         self.are_shared |= not futures
+        self.are_keys |= len(parts) == 2 and futures[:1] == parts[:1]
         for future in futures[:1]:
             self.add_single(future)
 

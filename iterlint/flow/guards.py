@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from iterlint.contracts.model import Condition
+from iterlint.contracts.vocabulary import MENTIONS_ERROR
 from iterlint.lower.nodes import Attr, Const, Display, Expr, Name, Op
 from iterlint.lower.parse import head_of
 from iterlint.lower.signature import signature_of
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
+_ENDS_STREAM = re.compile(r"\bis (?!not\b)\w+\s*:")
 #: How far back a guard clause is sought. Modes are tested right before the `yield`, or at the top.
 _REACH = 12
 
@@ -75,9 +78,24 @@ def conditions(
             continue
         position = index if parameter.kind == "positional" else None
         usual = default.value if isinstance(default, Const) else None
-        is_mode = guard.otherwise_raises and isinstance(usual, (bool, str))
+        # What is passed in place of a default of `None` is seldom `None` itself.
+        is_option = default is not None and usual is None and test in ("false", "equals")
+        is_mode = is_option or (guard.otherwise_raises and isinstance(usual, (bool, str)))
         found += [Condition(subject.id, test, v, position, usual, not is_mode) for v in values]
     return tuple(found)
+
+
+def excludes_errors(name: Name) -> bool:
+    """Whether a test of a variable may keep its errors from this use."""
+    for test, holds, _ in guards(name.statement, [name.id]):
+        text = test.statement.head
+        if not holds and not MENTIONS_ERROR.search(text) and _ENDS_STREAM.search(text):
+            continue
+        asks_for_error = MENTIONS_ERROR.search(text) or isinstance(test, Name)
+        is_negative = isinstance(test, Op) and test.op in ("is", "!=", "not in")
+        if not (asks_for_error and holds != is_negative):
+            return True
+    return False
 
 
 def _is_own(attribute: Attr) -> bool:

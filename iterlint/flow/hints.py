@@ -13,9 +13,11 @@ from iterlint.resolve.bindings import Bindings
 from iterlint.source.outline import Statement
 
 # A call that is found without knowing any variable's type: `f(`, `self.f(`, `module.f(`.
-_NEAR_CALL = re.compile(r"(?:^return|yield|=)[\s(]*(?:await\s+)?(?:\w+\s*\.\s*)?\w+\s*\(")
+_NEAR_CALL = re.compile(
+    r"(?:(?:^return|yield)(?:\s+\w+\s*,)?|=)[\s(]*(?:await\s+)?(?:\w+\s*\.\s*)?\w+\s*\("
+)
 _VARIABLE = re.compile(r"(?<![.\w\"'])[^\W\d]\w*\b(?!\s*[(=])")
-_STORE = re.compile(r'(?:\.\w+|\("+\))\s*=(?!=)')
+_STORE = re.compile(r'(?:\.\w+|\("+\))(?:\s*=(?!=)|\.append\b)')
 
 
 class Hints:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iterlint.contracts.describe import describe
 from iterlint.contracts.model import ErrorForm
-from iterlint.contracts.shapes import Item
+from iterlint.contracts.shapes import Item, Shape
 from iterlint.contracts.vocabulary import names_problem_list
 from iterlint.flow.continuation import continuation
 from iterlint.flow.distinguish import Yielded, may_be_error, split, variants
@@ -54,8 +54,8 @@ def own_errors(resolver: Resolver, definition: Statement) -> OwnErrors:
     for shape, statement in errors:
         when = conditions(resolver, statement)
         if when is not None:
-            outcome, endless = continuation(statement)
-            channel, check = describe(shape)
+            outcome, endless = continuation(resolver, statement)
+            channel, check = describe(shape, any(_differs(shape, other.shape) for other in others))
             forms.append(
                 ErrorForm(shape, channel, check, False, outcome, endless, when, statement.span)
             )
@@ -70,6 +70,13 @@ def _yielded(sketcher: Sketcher, statements: list[Statement]) -> list[Yielded]:
         if effect.op == "yield" and effect.operands
         for shape in variants(sketcher.sketch(effect.operands[0]))
     ]
+
+
+def _differs(error: Shape, other: Shape) -> bool:
+    """Whether another item may lack what the check for an error reads."""
+    if not isinstance(error, Item) or not isinstance(other, Item):
+        return True
+    return error.kind != other.kind or error.classes[:1] != other.classes[:1]
 
 
 def _is_problem_report(error: Yielded) -> bool:

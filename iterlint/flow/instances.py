@@ -12,7 +12,8 @@ from iterlint.contracts.vocabulary import (
     names_exception_class,
 )
 from iterlint.flow.names import base_names, class_name
-from iterlint.lower.nodes import Argument, Attr, Call, Const, Expr
+from iterlint.lower.nodes import Argument, Attr, Call, Const, Display, Expr, last_name
+from iterlint.lower.signature import Parameter
 from iterlint.resolve.arguments import receivers
 from iterlint.resolve.classes import constructor_parameters
 from iterlint.resolve.resolver import Resolver
@@ -28,6 +29,11 @@ def from_keywords(arguments: Sequence[Argument], values: Sequence[Shape]) -> Ite
     return Item("object", tuple(fields), inferred=True)
 
 
+def keyword_dict(arguments: Sequence[Argument], values: Sequence[Shape]) -> Item:
+    closed = all(argument.keyword for argument in arguments)
+    return from_keywords(arguments, values)._replace(kind="mapping", closed=closed)
+
+
 def foreign_instance(name: str, arguments: Sequence[Argument], values: Sequence[Shape]) -> Item:
     """An instance of a class that is known by its name alone."""
     if names_exception_class(name):
@@ -36,6 +42,23 @@ def foreign_instance(name: str, arguments: Sequence[Argument], values: Sequence[
     if names_error_class(name):
         return item._replace(error_classes=(name,))
     return item._replace(classes=(name,))
+
+
+def named_tuple(factory: Call, call: Call, values: Sequence[Shape]) -> Item | None:
+    """An instance of a class that `namedtuple` has made."""
+    if last_name(factory.func) != "namedtuple" or len(factory.args) < 2:
+        return None
+    listed = factory.args[1].value
+    items = listed.items if isinstance(listed, Display) else [listed]
+    names = (
+        " ".join(str(item.value) for item in items if isinstance(item, Const))
+        .replace(",", " ")
+        .split()
+    )
+    filled = receivers(call.args, [Parameter(name, "positional") for name in names])
+    given = {name: value for name, value in zip(filled, values, strict=True) if name}
+    fields: dict[Key, Shape] = {index: given.get(name) for index, name in enumerate(names)}
+    return Item("object", (*given.items(), *fields.items()), length=len(names), inferred=True)
 
 
 def own_instance(resolver: Resolver, definition: Statement, fields: dict[Key, Shape]) -> Item:
@@ -58,6 +81,7 @@ def own_instance(resolver: Resolver, definition: Statement, fields: dict[Key, Sh
         length=length,
         definition=(definition.outline.path, definition.start),
         inferred=True,
+        truth_tells="__bool__" in definition.text,
     )
 
 
@@ -86,5 +110,5 @@ def constructed(
     fields |= {name or a.keyword: value for name, a, value in given if name or a.keyword}
     item = own_instance(resolver, definition, fields)
     if item.kind == "mapping":
-        return from_keywords(call.args, values)._replace(kind="mapping", closed=not is_spread)
+        return keyword_dict(call.args, values)
     return item

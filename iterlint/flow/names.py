@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from iterlint.contracts.vocabulary import names_exception_class
@@ -38,6 +39,8 @@ def constants(resolver: Resolver, expr: Expr, depth: int = 0) -> list[object] | 
     if members is None:
         members = []
         for ref in resolver.refs(expr):
+            if isinstance(ref, Literal) and _is_added_to(ref.expr, last_name(expr)):
+                return None
             if isinstance(ref, Literal) and ref.expr is not expr:
                 members.append(ref.expr)
             elif isinstance(ref, Class):
@@ -56,6 +59,16 @@ def constants(resolver: Resolver, expr: Expr, depth: int = 0) -> list[object] | 
             return None
         found += values or ()
     return found
+
+
+def _is_added_to(collection: Expr, name: str) -> bool:
+    if not name or not isinstance(collection, (Dict, Display)):
+        return False
+    addition = rf"{re.escape(name)}(?:\(.*\)\s*=(?!=)|\s*[|+]=|\.(?:add|append|extend|update|setdefault)\b)"
+    return (
+        not _members(collection)
+        or re.search(addition, collection.statement.outline.mask) is not None
+    )
 
 
 def is_member(expr: Expr) -> bool:

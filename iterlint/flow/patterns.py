@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from iterlint.contracts.shapes import NOBODY, Item, Known, Shape
 from iterlint.flow import access, predicates
 from iterlint.flow.evaluator import Evaluator
 from iterlint.flow.names import class_names
 from iterlint.flow.predicates import Verdict, for_each
-from iterlint.flow.values import is_tracked, join
+from iterlint.flow.values import is_tracked
 from iterlint.lower.nodes import Expr, Pattern
 
 _MATCHES = Known(True, NOBODY)
@@ -59,10 +60,8 @@ def _mapping(frame: Evaluator, pattern: Pattern, value: Shape, subject: Expr) ->
     verdicts = []
     for key, part in zip(pattern.keys, pattern.parts, strict=True):
         if isinstance(key, Expr):
-            keys = frame.constants(key)
-            verdicts.append(
-                for_each(value, lambda o, k=keys: predicates.contains(o, k, frame.check))
-            )  # type: ignore[misc]
+            contains = partial(predicates.contains, keys=frame.constants(key), check=frame.check)
+            verdicts.append(for_each(value, contains))
             verdicts.append(match(frame, part, access.lookup(frame, value, key, subject), subject))
     return _all(verdicts)
 
@@ -80,6 +79,6 @@ def _instance(frame: Evaluator, pattern: Pattern, value: Shape, subject: Expr) -
             field = access.attribute(frame, value, key, subject)
         else:  # Which field a position stands for is not followed.
             frame.trace.pass_on(value)
-            field = join([])
+            field = None
         verdicts.append(match(frame, part, field, subject))
     return _all(verdicts)

@@ -44,7 +44,8 @@ def truth(value: Shape, check: Check) -> Verdict:
     if isinstance(value, Item) and value.owner != NOBODY:
         if value.truth_tells:
             check(value.owner)
-        return Known(value.kind != "missing", value.owner)
+        is_unsure = value.truth_tells and value.kind == "object"
+        return None if is_unsure else Known(value.kind != "missing", value.owner)
     if isinstance(value, Many) and isinstance(value.element, Fault):
         check(value.element.owner)
     return Known(True, value.owner) if isinstance(value, Tag) else None

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from iterlint.contracts.describe import describe
 from iterlint.contracts.model import Contract, ErrorForm
 from iterlint.contracts.shapes import NOBODY, UNCLAIMED, Either, Fault, Item, Key, Many, Shape, Tag
-from iterlint.flow.continuation import continuation
+from iterlint.contracts.vocabulary import is_error_key
+from iterlint.flow.continuation import continuation, enclosing_loop
 from iterlint.flow.declared import Declared
 from iterlint.flow.fates import Outcome
 from iterlint.flow.guards import conditions
@@ -96,10 +97,16 @@ def _relayed(
     if when is None:
         return
     form = form._replace(when=when, emitter=form.emitter or statement.span)
-    is_in_branch = statement.parent.keyword != "for" and statement.keyword != "return"
-    if is_in_branch and "from" not in statement.words and form.after_error != "raises":
-        outcome = continuation(statement).outcome
-        if outcome in ("stops", "raises"):
+    if statement.keyword != "return" and form.after_error != "raises":
+        outcome = continuation(resolver, statement).outcome
+        if "from" in statement.words:  # It goes on after the inner stream has stopped.
+            is_last = outcome != "continues" or form.after_error != "stops"
+            form = (
+                form
+                if is_last or not enclosing_loop(statement)
+                else form._replace(after_error=outcome)
+            )
+        elif outcome in ("stops", "raises"):
             form = form._replace(after_error=outcome, endless=False)
     for shape in shapes:
         channel, check = (form.channel, form.check) if shape == form.shape else describe(shape)
@@ -115,8 +122,11 @@ def _whole_items(value: Shape) -> list[Shape]:
         if item.owner == NOBODY:
             fields = [(key, _surely(part)) for key, part in item.fields]
             held = [part for _, part in fields if carriers(part)]
-            kinds = (Item, Fault) if item.kind == "tuple" else Item
-            if not any(isinstance(part, kinds) for part in held) or any(
+            is_named = item.kind == "tuple" or any(
+                is_error_key(k) and carriers(p) for k, p in fields
+            )
+            kinds = (Item, Fault) if is_named else Item
+            if not any(isinstance(p, kinds) for p in held) or any(
                 isinstance(p, Many) for p in held
             ):
                 continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from iterlint.contracts.model import Contract
@@ -12,10 +13,14 @@ from iterlint.flow.fates import Fate, Outcome, follow
 from iterlint.flow.inference import OwnErrors, own_errors, relays_queue
 from iterlint.flow.streams import Producers, Stream, stream_of_call, stream_of_parameter
 from iterlint.lower.nodes import Call
+from iterlint.lower.parse import head_of
 from iterlint.lower.signature import signature_of
 from iterlint.resolve.functions import is_generator
+from iterlint.resolve.refs import Function
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
+
+_TESTS_FOR_ERROR = re.compile(r"\bif\b.*(?:[Ee]rr|Exc).*\n\s*(?:raise|continue)\b")
 
 
 class ScopeFacts:
@@ -87,8 +92,18 @@ class ScopeFacts:
         else:
             contract = products.returned(resolver, scope, self._declared or UNDECLARED, outcomes)
         if contract and roles - {"transparent-decorator"}:  # A decorator may run the stream itself.
-            return contract._replace(dropped="allowed")
+            return None if self._is_filtered() else contract._replace(dropped="allowed")
         return contract
+
+    def _is_filtered(self) -> bool:
+        """Whether one of the project's decorators looks for errors among the items."""
+        values = [head_of(decorator).value for decorator in self.scope.decorators]
+        callees = [value.func if isinstance(value, Call) else value for value in values if value]
+        return any(
+            isinstance(ref, Function) and _TESTS_FOR_ERROR.search(ref.definition.text)
+            for callee in callees
+            for ref in self._resolver.refs(callee)
+        )
 
     def _follow(self, stream: Stream, earlier: Outcome | None) -> Outcome:
         return follow(self._resolver, self.scope, stream, earlier)

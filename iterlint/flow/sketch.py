@@ -9,15 +9,23 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from iterlint.contracts.shapes import NOBODY, Fault, Item, Known, Shape, Tag
+from iterlint.contracts.shapes import NOBODY, Fault, Item, Key, Known, Shape, Tag
 from iterlint.contracts.vocabulary import (
     MENTIONS_ERROR,
     is_error_key,
     names_error,
 )
-from iterlint.flow.guards import conditions, guards
+from iterlint.flow.guards import conditions, excludes_errors, guards
+from iterlint.flow.handoffs import enqueued, submitted
 from iterlint.flow.hints import Hints
-from iterlint.flow.instances import EXCEPTION, constructed, foreign_instance, from_keywords
+from iterlint.flow.instances import (
+    EXCEPTION,
+    constructed,
+    foreign_instance,
+    from_keywords,
+    keyword_dict,
+    named_tuple,
+)
 from iterlint.flow.names import class_names, constants, is_member
 from iterlint.flow.values import MAX_DEPTH, depth, field, has_field, join, options, parts
 from iterlint.lower.nodes import (
@@ -37,7 +45,7 @@ from iterlint.lower.parse import head_of
 from iterlint.resolve.arguments import parameters_of, receivers
 from iterlint.resolve.bindings import Binding
 from iterlint.resolve.functions import is_generator
-from iterlint.resolve.refs import Class, Function
+from iterlint.resolve.refs import Class, External, Function
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
@@ -96,20 +104,31 @@ class Sketcher:
         if isinstance(expr, Call):
             return self._call(expr, is_whole)
         if isinstance(expr, Dict):
-            keys = [key.value if isinstance(key, Const) else None for key, _ in expr.pairs]
-            pairs = zip(keys, expr.pairs, strict=True)
-            fields = {key: self._field(value) for key, (_, value) in pairs if isinstance(key, str)}
-            return Item(
-                "mapping", tuple(fields.items()), closed=len(fields) == len(keys), inferred=True
-            )
+            return self._dict(expr)
         if isinstance(expr, Display):
             if expr.kind != "tuple" or any(is_op(item, "star") for item in expr.items):
                 return None
-            slots = [self.sketch(item, is_whole and isinstance(item, Name)) for item in expr.items]
+            slots = [
+                self.sketch(item, is_whole and isinstance(item, (Name, Call)))
+                for item in expr.items
+            ]
             return Item("tuple", tuple(enumerate(slots)), length=len(slots), inferred=True)
         if isinstance(expr, (Attr, Index)):
             return self._part(expr)
         return self._operation(expr, is_whole) if isinstance(expr, Op) else None
+
+    def _dict(self, expr: Dict) -> Shape:
+        fields: dict[Key, Shape] = {}
+        closed = True
+        for key, value in expr.pairs:
+            if isinstance(key, Const) and isinstance(key.value, str):
+                fields[key.value] = self._field(value)
+            elif key is None and isinstance(spread := self._field(value), Item):
+                fields.update(spread.fields)
+                closed &= spread.closed
+            else:
+                closed = False
+        return Item("mapping", tuple(fields.items()), closed=closed, inferred=True)
 
     def _operation(self, expr: Op, is_whole: bool) -> Shape:
         if expr.op in ("await", ":="):
@@ -149,6 +168,8 @@ class Sketcher:
         found = options(join([self._bound(binding, name.id, is_whole) for binding in bindings]))
         if is_error_key(name.id):
             found = [SUSPECT if option is None else option for option in found]
+        if any(map(_is_errorish, found)) and len(found) > 1 and excludes_errors(name):
+            found = [option for option in found if not _is_errorish(option)]
         since = min((binding.statement.start for binding in bindings), default=0)
         return join([self._with_stores(option, name, since) for option in found])
 
@@ -189,6 +210,15 @@ class Sketcher:
                 continue
             head = head_of(statement)
             closed = closed and any(isinstance(target, Name) for target in head.targets)
+            call = head.value
+            if (
+                isinstance(call, Call)
+                and isinstance(call.func, Attr)
+                and call.func.name == "append"
+            ):
+                key = _stored_key(call.func.base)
+                if key and any(_stems_from_exception(self._field(a.value)) for a in call.args):
+                    fields[key] = join([CAUGHT, Known(None)])
             for target in head.targets:
                 key = _stored_key(target)
                 if key and head.value:
@@ -207,6 +237,8 @@ class Sketcher:
         ):
             shape = self.sketch(func.base, is_whole)
             return _converted(shape) if method == "copy-method" else _text([shape])
+        if is_whole and (handed := self._handed_over(call)):
+            return handed
         values = [self._field(argument.value) for argument in call.args]
         derived = CAUGHT if any(map(_stems_from_exception, values)) else None
         is_hinted = bool(MENTIONS_ERROR.search(name)) or any(map(_is_errorish, values))
@@ -221,23 +253,41 @@ class Sketcher:
             given = self.sketch(call.args[-1 if role == "last-argument" else 0].value, is_whole)
             return _text([given]) if role == "encode" else given
         if role == "dict":
-            return from_keywords(call.args, values)._replace(kind="mapping")
+            return keyword_dict(call.args, values)
         if role in _NUMERIC or role == "traceback":
             return CAUGHT if role == "traceback" else NUMBER
         refs = self._resolver.refs(func)
         own = [ref for ref in refs if isinstance(ref, (Class, Function))]
         found = [self._called(ref, call, values, is_hinted) for ref in own]
         if not own and name[:1].isupper():
-            found = [foreign_instance(name, call.args, values)]
+            factories = [ref.call for ref in refs if isinstance(ref, External) and ref.call]
+            found = [named_tuple(made, call, values) for made in factories]
+            found = [shape for shape in found if shape] or [
+                foreign_instance(name, call.args, values)
+            ]
         return join([derived if shape is None else shape for shape in options(join(found))])
+
+    def _handed_over(self, call: Call) -> Shape:
+        if self._level >= _MAX_HELPER_DEPTH:
+            return None
+        found = [self._inside(item.statement.scope, {}).sketch(item) for item in enqueued(call)]
+        for work in submitted(call):
+            functions = [ref for ref in self._resolver.refs(work) if isinstance(ref, Function)]
+            found += [self._inside(f.definition, {})._result(f.definition) for f in functions]
+        return join(found)
+
+    def _inside(self, definition: Statement, given: Mapping[str, Shape]) -> Sketcher:
+        return Sketcher(self._resolver, definition, given, self._level + 1, self._is_thorough)
 
     def _called(
         self, callee: Class | Function, call: Call, values: list[Shape], is_hinted: bool
     ) -> Shape:
         definition = callee.definition
         if isinstance(callee, Class):
+            is_hinted = is_hinted or bool(MENTIONS_ERROR.search(definition.head))
             if is_hinted or self._is_thorough or any(is_error_key(a.keyword) for a in call.args):
-                return constructed(self._resolver, definition, call, values, self._field)
+                item = constructed(self._resolver, definition, call, values, self._field)
+                return self._initialised(item, definition)
             return from_keywords(call.args, values)._replace(classes=(definition.name,))
         # A helper that says nothing of errors is followed once, for what its own helpers build.
         is_hinted = is_hinted or self._is_thorough or bool(MENTIONS_ERROR.search(definition.text))
@@ -246,6 +296,9 @@ class Sketcher:
         parameters = parameters_of(callee)
         filled = receivers(call.args, parameters)
         given = {name: value for name, value in zip(filled, values, strict=True) if name}
+        extra = [index for index, name in enumerate(filled) if not name]
+        for rest in [parameter.name for parameter in parameters if parameter.kind == "**"]:
+            given[rest] = keyword_dict([call.args[i] for i in extra], [values[i] for i in extra])
         for parameter in () if any(argument.star for argument in call.args) else parameters:
             default = parameter.default_source
             if parameter.name not in given and isinstance(default, Statement):
@@ -253,8 +306,27 @@ class Sketcher:
                     parameter.default, Const
                 ):
                     given[parameter.name] = Known(parameter.default.value)
-        helper = Sketcher(self._resolver, definition, given, self._level + 1, self._is_thorough)
-        return helper._result(definition)
+        return self._inside(definition, given)._result(definition)
+
+    def _initialised(self, item: Item, definition: Statement) -> Item:
+        """An object with the attributes that its `__init__` makes of its arguments."""
+        initialisers = self._resolver.bindings.of(definition, "__init__")
+        if item.kind != "object" or not initialisers or self._level >= _MAX_HELPER_DEPTH:
+            return item
+        body = initialisers[-1].statement
+        given = {key: value for key, value in item.fields if isinstance(key, str)}
+        helper = self._inside(body, given)
+        errors = [name for name, value in given.items() if _stems_from_exception(value)]
+        fields: dict[Key, Shape] = dict(item.fields) if "super" in body.text else {}
+        for statement in body.mentioning("self"):
+            head = head_of(statement)
+            for key in filter(None, map(_stored_key, head.targets if head.value else ())):
+                value = (
+                    helper._field(head.value) if head.value and statement.parent is body else None
+                )
+                is_derived = value is None and not statement.words.isdisjoint(errors)
+                fields[key] = CAUGHT if is_derived else value
+        return item._replace(fields=tuple(fields.items()))
 
     def _result(self, definition: Statement) -> Shape:
         returns = definition.mentioning("return")

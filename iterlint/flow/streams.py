@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ def _own_stream(resolver: Resolver, producers: Producers, call: Call, refs: Refs
     found = sorted(
         (key_of(callee), callee) for callee in set(callees) if key_of(callee) in producers
     )
-    if not found:
+    if not found or _is_replaced(call):
         return None
     key, definition = found[0]
     contract = producers[key]
@@ -92,6 +93,18 @@ def _own_stream(resolver: Resolver, producers: Producers, call: Call, refs: Refs
     if is_iterable or len(found) < len(refs):
         contract = contract._replace(dropped="allowed")
     return Stream(producer_name(definition), contract._replace(errors=errors), call)
+
+
+def _is_replaced(call: Call) -> bool:
+    """Whether the function that makes a call also assigns to the method, or patches it."""
+    name, scope = re.escape(last_name(call.func)), call.statement.scope
+    text = (
+        "".join(decorator.head for decorator in scope.decorators) + scope.text
+        if scope.keyword == "def"
+        else ""
+    )
+    replacement = rf"""\.{name}\s*=(?!=)|(?:patch|setattr)[^)]*["'.]{name}["']"""
+    return re.search(replacement, text) is not None
 
 
 def _stream_by_shape(resolver: Resolver, call: Call) -> Stream | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from iterlint.contracts.model import ToolErrors
 from iterlint.flow.conditions import Arguments
 from iterlint.lower.nodes import Attr, Call, Const, Display, Expr, last_name
+from iterlint.lower.parse import head_of
 from iterlint.resolve.refs import External, Literal
 from iterlint.resolve.resolver import Resolver
 
@@ -35,7 +36,7 @@ def is_unbounded(resolver: Resolver, tools: ToolErrors, run: Call) -> bool:
         for holder in holders:
             for agent in _elements(resolver, holder) or [holder]:
                 pending += _constructions(resolver, agent)
-    return has_tools and not any(_is_watched_later(call, tools) for call in (run, *seen))
+    return has_tools and not any(_is_watched_later(call, tools) for call in seen)
 
 
 def _constructions(resolver: Resolver, expr: Expr) -> list[Call]:
@@ -69,18 +70,22 @@ def _responds(resolver: Resolver, tools: ToolErrors, tool: Expr) -> bool:
 
 
 def _is_watched_later(call: Call, tools: ToolErrors) -> bool:
-    """Whether the file sets a watcher as an attribute, after the object was made."""
+    """Whether a watcher is set as an attribute of the variable that a call's result is kept in."""
     masked = call.statement.outline.mask
     return any(
-        f".{name} =" in masked or f".{name}.append" in masked for name in tools.watcher_arguments
+        f"{last_name(target)}.{name}" in masked
+        for target in head_of(call.statement).targets
+        for name in tools.watcher_arguments
     )
 
 
 def _may_be_limited(resolver: Resolver, tools: ToolErrors, run: Call) -> bool:
     arguments = Arguments(resolver, run)
-    if arguments.more_keywords or f".{tools.limit_argument}" in run.statement.outline.mask:
+    if arguments.more_keywords:
         return True
     for settings in arguments.keywords.get(tools.settings_argument, ()):
+        if f".{tools.limit_argument}" in run.statement.outline.mask:
+            return True
         for ref in resolver.refs(settings):
             if isinstance(ref, Literal) and _is_empty(ref.expr):
                 continue

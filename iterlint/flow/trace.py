@@ -61,6 +61,7 @@ class Trace:
     owners_by_site: dict[Expr, int] = field(default_factory=dict)
     #: Variables that hold the same futures as the stream, whatever is assigned to them.
     pinned: dict[str, Shape] = field(default_factory=dict)
+    are_pinned_keys: bool = False
     #: What was done with the futures through those variables.
     holder: Consumer | None = None
     #: Whether the error is seen before the function's own result is counted.
@@ -76,6 +77,7 @@ class Trace:
     #: The owner of each check, in order, so that a test can tell which checks it made.
     checks: list[int] = field(default_factory=list)
     helper_results: dict[object, Shape] = field(default_factory=dict)
+    raising_helpers: set[object] = field(default_factory=set)
     #: Positive while a loop is rerun for the ordinary items that follow the error.
     calm: int = 0
 

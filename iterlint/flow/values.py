@@ -108,7 +108,7 @@ def without_guards(value: Shape) -> Shape:
     """An error item about which nothing is known but where its error is."""
     if isinstance(value, Item) and value.kind != "exception":
         fields = [(k, without_guards(p)) for k, p in value.fields if not isinstance(p, Known)]
-        return value._replace(fields=tuple(fields), closed=False)
+        return value._replace(fields=tuple(fields), closed=False, inferred=False)
     return value
 
 

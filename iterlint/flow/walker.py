@@ -11,7 +11,15 @@ from dataclasses import dataclass, field
 
 from iterlint.contracts.shapes import NOBODY, UNCLAIMED, Fault, Known, Many, Shape
 from iterlint.flow import access, patterns
+from iterlint.flow.branches import (
+    JUMPS,
+    functions_that_mention,
+    has_implicit_else,
+    is_shown_by_notebook,
+    is_trivial,
+)
 from iterlint.flow.evaluator import Evaluator
+from iterlint.flow.exits import keyword_of
 from iterlint.flow.predicates import Verdict
 from iterlint.flow.trace import Trace
 from iterlint.flow.values import (
@@ -25,13 +33,12 @@ from iterlint.flow.values import (
     maybe,
     with_owner,
 )
-from iterlint.lower.nodes import Expr, Head, Name
+from iterlint.lower.nodes import Display, Expr, Head, Name
 from iterlint.lower.parse import head_of
 from iterlint.resolve.functions import is_generator
 from iterlint.source.outline import CONTINUATIONS, Statement
 
-_JUMP = re.compile(r"\b(?:return|raise|break|continue)\b")
-_JUMPS = ("return", "raise", "break", "continue")
+_JUMP = re.compile(r"\b(?:return|raise|break|continue|locals|exit|fail)\b")
 #: Enough for a value to travel through the variables of any real loop.
 _MAX_ROUNDS = 4
 
@@ -40,6 +47,7 @@ _MAX_ROUNDS = 4
 class _Loop:
     #: The owners whose error item this round is about.
     owners: Sequence[int]
+    has_else: bool
     breaks: list[Env | None] = field(default_factory=list)
     continues: list[Env | None] = field(default_factory=list)
 
@@ -50,6 +58,8 @@ class Walker(Evaluator):
         self._loops: list[_Loop] = []
         #: As `doubts`, but without the tests that are about the item.
         self._foreign_doubts = 0
+        #: The least `doubts` at which the current statement has called a helper that raised.
+        self._raised_at: int | None = None
 
     def run(self) -> bool:
         """Runs the function, and says whether it can reach its end."""
@@ -72,6 +82,10 @@ class Walker(Evaluator):
             else:
                 returned = [value for value, _ in helper.returns]
                 results[key] = join([*returned, *([Known(None, NOBODY)] if falls_off else [])])
+                if not returned and not falls_off:
+                    self.trace.raising_helpers.add(key)
+        if key in self.trace.raising_helpers:
+            self._raised_at = min(self.doubts, self._raised_at or self.doubts)
         return results[key]
 
     def _as_stream(self, known: int) -> Shape:
@@ -92,13 +106,9 @@ class Walker(Evaluator):
         for name, value in self.history:
             held.setdefault(name, []).append(value)
         closures: dict[Statement, Env] = {}
-        outline, scope = self.scope.outline, self.scope
-        for name, values in held.items():
-            if not carriers(join(values)) or not _defines_functions(scope):
-                continue
-            for at in outline.occurrences(name, scope.head_end, scope.end):
-                closure = _function_within(scope, outline.statement_at(at))
-                if closure and not self.resolver.bindings.is_local(closure, name):
+        for name, values in held.items() if self.scope.definitions else ():
+            for closure in functions_that_mention(self.scope, name):
+                if carriers(join(values)) and not self.resolver.bindings.is_local(closure, name):
                     closures.setdefault(closure, {})[name] = maybe(join(values))
         for closure, env in closures.items():
             inner = Walker(self.trace, closure, env, self.via)
@@ -113,15 +123,13 @@ class Walker(Evaluator):
         return True
 
     def _statement(self, statement: Statement) -> bool:
-        keyword = statement.keyword
-        if keyword in _COMPOUND:
+        if run := _COMPOUND.get(statement.keyword):
             clauses = statement.clauses
-            return not self._matters(statement, clauses[-1].end) or _COMPOUND[keyword](
-                self, clauses
-            )
+            return not self._matters(statement, clauses[-1].end) or run(self, clauses)
+        keyword = keyword_of(self.resolver, statement) if self.env else statement.keyword
         head = self._head(statement)
-        if keyword in _JUMPS:
-            self._jump(statement, head)
+        if keyword in JUMPS:
+            self._jump(keyword, statement, head)
             return False
         if head is None:
             return True
@@ -131,16 +139,16 @@ class Walker(Evaluator):
             defaults = [head.value, *head.others]
             self.pass_on([self.evaluate(value) for value in defaults if value])
         elif head.value and not keyword:
+            self._raised_at = None
             self._assignment(statement, head, head.value)
+            if self._raised_at == self.doubts:
+                self._leave(self._loops)
+                return False
         return True
 
     def _matters(self, first: Statement, end: int) -> bool:
-        outline, origin = first.outline, self.trace.origin
-        if (
-            origin
-            and origin.statement.outline is outline
-            and first.start <= origin.statement.start < end
-        ):
+        outline, origin = first.outline, self.trace.origin and self.trace.origin.statement
+        if origin and origin.outline is outline and first.start <= origin.start < end:
             return True
         if any(next(outline.occurrences(name, first.start, end), 0) for name in self.env):
             return True
@@ -148,10 +156,11 @@ class Walker(Evaluator):
 
     def _head(self, statement: Statement) -> Head | None:
         """The parsed head, if it has anything to do with the stream."""
-        origin = self.trace.origin
-        if not (origin and origin.statement is statement):
-            if not self.env or statement.words.isdisjoint(self.env):
-                return None
+        is_origin = self.trace.origin and self.trace.origin.statement is statement
+        if self.env and "locals" in statement.words:
+            self.pass_on(self.env.values())
+        if not is_origin and (not self.env or statement.words.isdisjoint(self.env)):
+            return None
         head = head_of(statement)
         if head.opaque:
             self.pass_on(self.env.values())
@@ -159,8 +168,12 @@ class Walker(Evaluator):
 
     def _assignment(self, statement: Statement, head: Head, source: Expr) -> None:
         value = self.evaluate(source)
-        if not head.targets:
-            self._discard(statement, value)
+        if not head.targets and is_shown_by_notebook(statement) and not is_unclaimed(value):
+            self.trace.pass_on(value)
+        if not any(isinstance(target, Display) for target in head.targets):
+            for consumer in [self.trace.consumer(part.owner) for part in carriers(value)]:
+                # Unless a variable that holds them is read later, the items end here.
+                consumer.drained |= bool(consumer.site and consumer.site.statement is statement)
         for target in head.targets:
             if head.augmented:
                 value = self.combine([self.evaluate(target), value], is_text=False)
@@ -171,16 +184,6 @@ class Walker(Evaluator):
         if head.targets and self.scope.keyword == "module" and is_unclaimed(value):
             self.trace.stream_passed_on = True  # Another module may import it.
 
-    def _discard(self, statement: Statement, value: Shape) -> None:
-        if statement.parent.keyword == "module" and statement.outline.path.lower().endswith(
-            ".ipynb"
-        ):
-            if not is_unclaimed(value):
-                self.trace.pass_on(value)  # A notebook shows it.
-        for part in carriers(value):
-            consumer = self.trace.consumer(part.owner)
-            consumer.drained |= consumer.site is not None and consumer.site.statement is statement
-
     def _assert(self, head: Head, condition: Expr) -> None:
         self.in_assert = True
         verdict = self.truth(self.evaluate(condition))
@@ -190,8 +193,7 @@ class Walker(Evaluator):
             self.trace.check(verdict.owner, reacted=True)
         self.pass_on([self.evaluate(message) for message in head.others])
 
-    def _jump(self, statement: Statement, head: Head | None) -> None:
-        keyword = statement.keyword
+    def _jump(self, keyword: str, statement: Statement, head: Head | None) -> None:
         if keyword == "return":
             if head is None and statement.head in ("return True", "return False", "return None"):
                 head = head_of(statement)
@@ -206,8 +208,12 @@ class Walker(Evaluator):
         elif self._loops:
             loop = self._loops[-1]
             (loop.breaks if keyword == "break" else loop.continues).append(dict(self.env))
-        left = {"continue": [], "break": self._loops[-1:]}.get(keyword, self._loops)
-        for owner in [owner for loop in left for owner in loop.owners]:
+            for owner in loop.owners if keyword == "break" and loop.has_else else ():
+                self.trace.consumer(owner).reacted = True
+        self._leave({"continue": [], "break": self._loops[-1:]}.get(keyword, self._loops))
+
+    def _leave(self, loops: Sequence[_Loop]) -> None:
+        for owner in [owner for loop in loops for owner in loop.owners]:
             consumer = self.trace.consumer(owner)
             consumer.may_leave = True
             consumer.leaves |= self._foreign_doubts == 0
@@ -230,7 +236,7 @@ class Walker(Evaluator):
                 self.sorted_out |= {verdict.owner}
             if verdict and not verdict.value:
                 continue
-            if not access.is_trivial(clause.body):
+            if not is_trivial(clause.body):
                 self._react(verdicts if verdict else [], checks)
             before, sorted_out = self.env, self.sorted_out
             self.env = dict(before)
@@ -241,7 +247,7 @@ class Walker(Evaluator):
                 break
         else:
             ends.append(self.env)
-            if _has_implicit_else(clauses):
+            if has_implicit_else(clauses):
                 self._react(verdicts, checks)
         env = join_envs(ends)
         self.env = env or {}
@@ -297,26 +303,17 @@ class Walker(Evaluator):
             element = access.elements(self, iterable, head.value, "loop")
             if isinstance(iterable, Known) and not iterable.value:
                 return all(self._block(clause.body) for clause in clauses[1:])
-            self._note_blind_loop(loop, head, element)
+            if isinstance(element, Fault) and not is_trivial(loop.body):
+                self.check(element.owner)  # Every item is an error, so the body is the reaction.
 
         def begin(item: Shape) -> Verdict:
-            if (
-                current := head_of(loop) if item is not None else self._head(loop)
-            ) and current.value:
+            current = self._head(loop) if item is None else head_of(loop)
+            if current and current.value:
                 access.assign(self, current.targets[0], item, current.value)
+                self.note_if_unused(current.targets[0], current.value, loop.head_end, loop.end)
             return None
 
         return self._rounds(clauses, begin, element)
-
-    def _note_blind_loop(self, loop: Statement, head: Head, element: Shape) -> None:
-        target = head.targets[0]
-        if isinstance(element, Fault) and not access.is_trivial(loop.body):
-            self.check(element.owner)  # Every item is an error, so the body is the reaction.
-        if isinstance(target, Name):
-            is_unused = not next(loop.outline.occurrences(target.id, loop.head_end, loop.end), 0)
-            for part in carriers(element):
-                consumer = self.trace.consumer(part.owner)
-                consumer.drained |= is_unused and consumer.site is head.value
 
     def _while(self, clauses: list[Statement]) -> bool:
         def begin(_: Shape) -> Verdict:
@@ -333,7 +330,7 @@ class Walker(Evaluator):
         state = self.env
         calm = self.trace.calm
         for _ in range(_MAX_ROUNDS):
-            loop = _Loop(sorted({part.owner for part in carriers(item)}))
+            loop = _Loop(sorted({part.owner for part in carriers(item)}), len(clauses) > 1)
             ends = self._round(clauses[0], loop, state, begin, item)
             breaks += loop.breaks
             merged = join_envs([state, *ends]) or {}
@@ -426,25 +423,3 @@ _COMPOUND: dict[str, Callable[[Walker, list[Statement]], bool]] = {
     "with": Walker._with,
     "try": Walker._try,
 }
-
-
-def _has_implicit_else(clauses: Sequence[Statement]) -> bool:
-    """Whether every branch leaves, so that the statements after them are the `else`."""
-    last = clauses[-1].parent if clauses and clauses[-1].keyword == "case" else clauses[-1]
-    following = last.parent.body[last.index + 1 : last.index + 3]
-    leaves = all(clause.body and clause.body[-1].keyword in _JUMPS for clause in clauses)
-    return leaves and not access.is_trivial(following)
-
-
-def _defines_functions(scope: Statement) -> bool:
-    return next(scope.outline.occurrences("def", scope.head_end, scope.end), None) is not None
-
-
-def _function_within(scope: Statement, statement: Statement) -> Statement | None:
-    """The outermost function below `scope` whose body holds the statement."""
-    found = None
-    while statement.scope is not scope:
-        statement = statement.scope
-        if statement.keyword == "def":
-            found = statement
-    return found

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from iterlint.lower.nodes import Expr, Name, Pattern, target_names
 from iterlint.lower.parse import head_of
 from iterlint.lower.signature import Parameter, signature_of
-from iterlint.source.imports import find_imports, split_alias
+from iterlint.source.imports import from_imports, plain_imports, split_names
 from iterlint.source.outline import LOOPS, SCOPES, Statement
 
 _ASSIGNMENT_MARK = re.compile(r"[()]|(?<![=!<>])=(?!=)|\blambda\b|:")
 _AFTER_TARGET = re.compile(r"\s*(?:[,):]|[-+*/|&^%@<>]*=(?!=)|in\b)")
 _AFTER_AS = re.compile(r"\bas\b")
+_DEFINITE = ("def", "class", "import")
 _WALRUS = re.compile(r"\s*:=")
 
 
@@ -97,7 +98,11 @@ class Bindings:
 
     def everywhere(self, scope: Statement, name: str) -> list[Binding]:
         """The bindings of a scope's variable, also in functions that share it."""
-        return self.of(scope, name) + self._shared(scope, name)
+        own = self.of(scope, name)
+        final = [
+            i for i, b in enumerate(own) if b.kind in _DEFINITE and b.statement.parent is scope
+        ]
+        return own[max(final, default=0) :] + self._shared(scope, name)
 
     def may_assign(self, statement: Statement, end: int) -> bool:
         """Whether the expression that ends at this offset may be a target."""
@@ -193,7 +198,7 @@ def _exclusive(earlier: Statement, use: Statement) -> bool:
         clause = clause.parent
     if clause is earlier or clause.contains(use) or clause.keyword not in ("if", "elif", "case"):
         return False
-    other = clause.parent.child_at(use.start)
+    other = next((c for c in (use, *use.enclosing()) if c.parent is clause.parent), None)
     if clause.keyword == "case":
         return True
     return other is not None and other.keyword in ("elif", "else") and other.opener is clause.opener
@@ -234,9 +239,13 @@ def _captures(pattern: Pattern, name: str) -> bool:
 
 
 def _imports_in(statement: Statement, name: str) -> Iterator[Binding]:
-    for module, names in find_imports(statement.masked_head):
-        for imported, alias in map(split_alias, names):
-            if module and (alias or imported) == name:
+    text = statement.masked_head
+    if statement.keyword == "import":
+        for module, alias in plain_imports(text):
+            if (alias or module.partition(".")[0]) == name:
+                yield Binding(statement, "import", imported=(module if alias else name, ""))
+        return
+    for module, names in from_imports(text):
+        for imported, alias in split_names(names):
+            if (alias or imported) == name:
                 yield Binding(statement, "import", imported=(module, imported))
-            elif not module and (alias or imported.partition(".")[0]) == name:
-                yield Binding(statement, "import", imported=(imported if alias else name, ""))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from iterlint.lower.nodes import Const, Display
 from iterlint.resolve.refs import NOTHING, External, Module, Refs
-from iterlint.source.imports import find_imports
+from iterlint.source.imports import from_imports
 from iterlint.source.outline import Outline
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ def module_member(resolver: Resolver, module: Module, name: str) -> Refs:
     found = NOTHING
     # `from . import sub` in a package's own `__init__` is what binds `sub` there.
     submodule = project.layout.submodule(module.path, name)
+    if not submodule and not outline and module.name:  # A namespace package has several folders.
+        submodule = project.layout.find(module.importer, written)
     if outline and not (submodule and module.importer == module.path):
         found = resolver.solve(global_name, resolver, outline, name)
     if submodule and not found:
@@ -65,10 +68,24 @@ def global_name(resolver: Resolver, outline: Outline, name: str) -> Refs:
         if external in catalogue.prefixes:
             return imported(resolver, outline.path, module, name)
         source = resolver.project.outline(path) if path and path.endswith(".py") else None
-        if source and (found := resolver.solve(global_name, resolver, source, name)):
+        if (
+            source
+            and _exports(resolver, source, name)
+            and (found := resolver.solve(global_name, resolver, source, name))
+        ):
             return found
     return NOTHING
 
 
+def _exports(resolver: Resolver, outline: Outline, name: str) -> bool:
+    """Whether a star import takes this name."""
+    lists = resolver.bindings.of(outline.root, "__all__")
+    if len(lists) == 1 and isinstance(lists[0].value, Display) and "__all__." not in outline.mask:
+        return any(
+            not isinstance(item, Const) or item.value == name for item in lists[0].value.items
+        )
+    return bool(lists) or not name.startswith("_")
+
+
 def find_star_imports(outline: Outline) -> list[str]:
-    return [module for module, names in find_imports(outline.mask) if names == ("*",) and module]
+    return [module for module, names in from_imports(outline.mask) if names.startswith("*")]

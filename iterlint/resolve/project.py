@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from iterlint.contracts.catalogue import Catalogue
 from iterlint.errors import SourceError
-from iterlint.source.imports import find_imports
+from iterlint.source.imports import from_imports, plain_imports
 from iterlint.source.layout import Layout
 from iterlint.source.outline import Outline, Statement
 from iterlint.source.read import read_source
@@ -54,9 +54,9 @@ class Project:
 
     def imported_by(self, path: str) -> set[str]:
         if path not in self._imported:
-            outline = self.outline(path)
-            imports = find_imports(outline.text) if outline else ()
-            self._imported[path] = self.layout.imported(path, imports)
+            text = (self.text(path) if path.endswith(".py") or path in self._outlines else "") or ""
+            plain = [module for module, _ in plain_imports(text)]
+            self._imported[path] = self.layout.imported(path, plain, from_imports(text))
         return self._imported[path]
 
     def catalogued_name(self, definition: Statement) -> str | None:

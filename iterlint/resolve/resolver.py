@@ -165,11 +165,28 @@ class Resolver:
             return self.unpacked(self.elements(self.refs(name.binder.iterable)), path)
         if name.binder:
             return UNKNOWN
+        if narrowed := self._narrowed(name):
+            return narrowed
         if bindings := self.bindings.visible(name):
             return self.of_bindings(bindings)
         if name.id in _BUILTINS:
             return frozenset([External(f"builtins.{name.id}")])
         return self.solve(modules.global_name, self, name.statement.outline, name.id) or UNKNOWN
+
+    def _narrowed(self, name: Name) -> Refs:
+        """What a variable is, directly under `if isinstance(name, ...)`."""
+        clause = name.statement.parent
+        if (
+            clause.keyword not in ("if", "elif")
+            or f"isinstance({name.id}," not in clause.masked_head
+        ):
+            return NOTHING
+        test = head_of(clause).value
+        is_plain = isinstance(test, Call) and last_name(test.func) == "isinstance"
+        if not isinstance(test, Call) or not is_plain or isinstance(test.args[-1].value, Display):
+            return NOTHING
+        is_rebound = any(map(clause.contains, self.bindings.candidates(clause.scope, name.id)))
+        return NOTHING if is_rebound else instances_of(self, test.args[-1].value) - UNKNOWN
 
     def _bound(self, binding: Binding) -> Refs:
         statement, value = binding.statement, binding.value
@@ -184,6 +201,8 @@ class Resolver:
         declared = instances_of(self, binding.annotation) if binding.annotation else NOTHING
         if binding.kind == "assign":
             assigned = self.unpacked(self.aliased(value), binding.path) if value else NOTHING
+            if assigned and all(isinstance(ref, Instance) for ref in assigned):
+                return assigned  # It may be a subclass of what is declared.
             return (declared - UNKNOWN) | assigned if assigned else declared
         if binding.kind == "for" and value:
             return self.unpacked(self.elements(self.refs(value)), binding.path)

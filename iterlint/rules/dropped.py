@@ -119,7 +119,7 @@ def result_dropped(fate: Fate) -> Report | None:
     dropped = fate.stream.contract.dropped
     if dropped == STREAM_NEVER_ITERATED.name:
         contract, name = fate.stream.contract, fate.stream.name
-        message = f"the result of `{name}` is never iterated, so its errors never surface"
+        message = f"the result of `{name}` is never iterated, so its work or its errors are lost"
         if contract.id == "inferred" and not contract.note:
             message = f"the result of `{name}` is never iterated, so none of its work is done"
         advice = wording.advice(fate) if contract.errors else "iterate the result"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from iterlint.contracts.shapes import Fault, Item, Tag
+from iterlint.contracts.shapes import Fault, Item, Shape, Tag
 from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
@@ -104,10 +104,7 @@ Move the check above the first use of the value.""",
 
 def lost_slot(fate: Fate) -> Report | None:
     """ITL101, ITL102 and ITL103, if the items are tuples with a slot for the error."""
-    shape = fate.form.shape
-    slots = (
-        [p for key, p in shape.fields if isinstance(key, int)] if isinstance(shape, Item) else []
-    )
+    slots = _slots(fate.form.shape)
     if not any(isinstance(p, Fault) for p in slots) or any(isinstance(p, Tag) for p in slots):
         return None
     name, reader = fate.consumer.error_name, wording.reader(fate)
@@ -128,3 +125,9 @@ def value_before_check(fate: Fate) -> Report | None:
     )
     advice = f"move the test of `{fate.consumer.error_name}` above this line"
     return Report(VALUE_BEFORE_CHECK, use, message, wording.note(fate), advice, fate.form.emitter)
+
+
+def _slots(shape: Shape) -> list[Shape]:
+    """The slots of a tuple, and of the tuples in it."""
+    own = [p for key, p in shape.fields if isinstance(key, int)] if isinstance(shape, Item) else []
+    return own + [inner for slot in own for inner in _slots(slot)]

@@ -88,10 +88,10 @@ rule is off by default.""",
 
 
 def yield_falls_through(facts: ScopeFacts) -> Iterator[Report]:
-    advice = "follow the `yield` with `continue` or `return`"
+    advice = "follow the `yield` with `return`, or in a loop with `continue`"
     for statement, name in facts.falls_through():
         message = f"after this `yield`, `{facts.scope.name}` goes on to use `{name}`, which the failed step never set"
-        note = f"`{name}` is then unbound, or still holds the value of the previous round"
+        note = f"`{name}` is then unbound, or in a loop still holds its previous value"
         yield Report(YIELD_FALLS_THROUGH, statement, message, note, advice)
     for fate in facts.fates():
         consumer = fate.consumer

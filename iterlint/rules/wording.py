@@ -6,7 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from iterlint.contracts.describe import ITEM
+from iterlint.contracts.describe import ITEM, text_marker
 from iterlint.contracts.shapes import Fault, Item, Shape, Tag
 from iterlint.rules.rule import Report, Rule
 
@@ -51,7 +51,7 @@ def note(fate: Fate, form: ErrorForm | None = None) -> str:
         is_declared = form.after_error == "unknown" and not contract.note
         how = "passed on" if contract.note else "declared" if is_declared else "yielded"
         sentences.append(f"the error is {how} at {place}")
-    if contract.delivery == "stream" and contract.errors:
+    if contract.delivery == "stream" and contract.errors and fate.consumer.kind:
         outcome = "raises" if form.after_error == "raises" else contract.after_error
         is_vague = outcome == "mixed" and contract.note
         sentences.append(
@@ -62,32 +62,34 @@ def note(fate: Fate, form: ErrorForm | None = None) -> str:
 
 def advice(fate: Fate, form: ErrorForm | None = None) -> str:
     form = form or fate.form
-    consumer = fate.consumer
-    check = fill(form.check, fate)
-    slots = _slot_names(fate)
-    if slots and ITEM not in _SLOT.sub("", _for_slots(form.check)):
-        renamed = "" if slots == consumer.slot_names else f"unpack `{', '.join(slots)}`, and "
+    consumer, check = fate.consumer, fill(form.check, fate)
+    slots = _slot_names(fate) if _needs_only_slots(form.check) else ()
+    if slots:
+        naming = "" if slots == consumer.slot_names else f"unpack `{', '.join(slots)}`, and "
     else:
-        slots = ()
-        is_named = _item_name(fate) == consumer.item_name or not consumer.kind
-        renamed = "" if is_named else f"name the item `{_item_name(fate)}`, and "
-    if fate.stream.contract.delivery == "value" or consumer.kind == "next":
-        keep = (
-            f"keep the result as `{_item_name(fate)}`, and "
-            if not consumer.item_name and not slots
-            else renamed
-        )
-        return f"{keep}follow the call with `{check}`"
+        name = _item_name(fate)
+        naming = "" if name == consumer.item_name else f"name the item `{name}`, and "
     if consumer.kind == "loop":
-        return f"{renamed}begin the loop with `{check}`"
-    target = ", ".join(slots) or _item_name(fate)
-    return f"take each `{target}` in a loop that begins with `{check}`"
+        return f"{naming}begin the loop with `{check}`"
+    if consumer.kind == "comprehension":
+        return (
+            f"make it a `for` loop, {naming}".removesuffix("and ")
+            + f"and begin the loop with `{check}`"
+        )
+    if consumer.kind in ("next", "value"):
+        return f"{naming.replace('the item', 'the result')}follow the call with `{check}`"
+    items = "futures" if fate.stream.contract.runs == "futures" else "items"
+    return f"loop over the {items} as `{', '.join(slots) or _item_name(fate)}`, with `{check}`"
+
+
+def _needs_only_slots(template: str) -> bool:
+    return ITEM not in _SLOT.sub("", _for_slots(template))
 
 
 def fill(template: str, fate: Fate) -> str:
     """A channel or check in the consumer's own names."""
     slots = _slot_names(fate)
-    if slots and ITEM not in _SLOT.sub("", _for_slots(template)):
+    if slots and _needs_only_slots(template):
         filled = _SLOT.sub(lambda found: slots[int(found[1])], _for_slots(template))
         return filled.replace("{slots}", ", ".join(slots))
     return template.replace(ITEM, _item_name(fate))
@@ -100,7 +102,7 @@ def _for_slots(template: str) -> str:
 def _item_name(fate: Fate) -> str:
     name = fate.consumer.item_name
     default = "result" if fate.stream.contract.delivery == "value" else "item"
-    return name if name.strip("_") else default
+    return name if name.strip("_") and fate.consumer.kind != "collect" else default
 
 
 def _slot_names(fate: Fate) -> tuple[str, ...]:
@@ -125,17 +127,19 @@ def _where(fate: Fate, form: ErrorForm) -> str:
             return f"as `{shape.error_classes[0]}` items" if shape.closed else "as exception items"
         if shape.kind == "missing":
             return "as `None` items"
-        return (
-            f"as `{shape.error_classes[0]}` items" if shape.error_classes else "as encoded events"
-        )
+        if shape.error_classes:
+            return f"as `{shape.error_classes[0]}` items"
+        return f'as text that holds `"{text_marker(shape)}"`'
     slot = _SLOT.fullmatch(form.channel)
-    if slot and (
-        _slot_names(fate) != fate.consumer.slot_names or fate.consumer.error_name[:1] == "_"
+    if (
+        slot
+        and (not _slot_names(fate) or fate.consumer.error_name[:1] == "_")
+        and not fate.consumer.item_name
     ):
         channel = f"slot {slot[1]} of each item"
     else:
         channel = f"`{fill(form.channel, fate)}`"
-    if tag := _tag(shape):
+    if (tag := _tag(shape)) and form.channel != ITEM:
         value = tag.values[0]
         return (
             f"as `{value[1:]}` in {channel}"

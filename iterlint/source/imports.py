@@ -3,48 +3,38 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
-_IMPORT = re.compile(r"import\b[ \t\f\\\n]*(?:\(((?:[^)#]|#.*\n)*)\)|((?:[\w.,* \t\f]+|\\\n)*))")
-_FROM = re.compile(r"from(?![\w])([\w.\s\\]+)\Z")
-_NOISE = re.compile(r"#.*|\\")
+_GAP = r"(?:[ \t\f]|\\\n)"
+_NAMES = r"(?:[\w.,* \t\f]+|\\\n)*"
+_FROM = re.compile(
+    rf"from\b{_GAP}*((?:\w+|{_GAP}*\.{_GAP}*)(?:(?<!\w)\w+|{_GAP}*\.{_GAP}*)*?){_GAP}*\bimport\b{_GAP}*"
+    rf"(\([^)#]*(?:#.*\n[^)#]*)*|{_NAMES})"
+)
+_PLAIN = re.compile(rf"import(?<![\w.]import)(?<![\w.] import){_GAP}+({_NAMES})")
+_NOISE = re.compile(r"#.*|[\\(]")
 _DOT = re.compile(r"\s*\.\s*")
 
-#: The module after `from`, with its leading dots (empty for a plain `import`), and the names as
-#: written, each perhaps with ` as alias`.
-ImportLine = tuple[str, tuple[str, ...]]
+
+def from_imports(text: str) -> list[tuple[str, str]]:
+    """The module, with its leading dots, and the list of names of each `from` import.
+
+    Like `plain_imports`, it may add some that stand in strings and comments.
+    """
+    return [
+        (module if " " not in module else "".join(module.replace("\\", "").split()), names)
+        for module, names in _FROM.findall(text)
+    ]
 
 
-def find_imports(text: str) -> Iterator[ImportLine]:
-    """Every import statement, and perhaps some that stand in strings and comments."""
-    for found in _IMPORT.finditer(text):
-        start = found.start()
-        line_start = text.rfind("\n", 0, start)
-        while line_start > 0 and text[line_start - 1] == "\\":
-            line_start = text.rfind("\n", 0, line_start)
-        before = text[max(line_start + 1, start - 500) : start].rstrip(" \t\f\\\n")
-        if not before or before[-1] in ":;":
-            module = ""
-        elif source := _FROM.search(before):
-            module = "".join(source[1].replace("\\", "").split())
-        else:
-            continue
-        names = found[1] or found[2] or ""
-        if "#" in names or "\\" in names:
-            names = _NOISE.sub("", names)
-        if "." in names:
-            names = _DOT.sub(".", names)
-        yield (
-            module,
-            tuple(
-                filter(
-                    None, " ".join(names.split()).replace(" ,", ",").replace(", ", ",").split(",")
-                )
-            ),
-        )
+def plain_imports(text: str) -> list[tuple[str, str]]:
+    """Each module that `import` names, with its alias."""
+    return split_names(",".join(_PLAIN.findall(text)))
 
 
-def split_alias(name: str) -> tuple[str, str]:
-    """`a.b as c` as `("a.b", "c")`. The alias is empty if there is none."""
-    imported, _, alias = name.partition(" as ")
-    return imported, alias
+def split_names(names: str) -> list[tuple[str, str]]:
+    """`a.b as c, d` as `[("a.b", "c"), ("d", "")]`."""
+    names = _NOISE.sub("", names)
+    if " ." in names or ". " in names:
+        names = _DOT.sub(".", names)
+    entries = [entry.split() for entry in names.split(",")]
+    return [(words[0], words[2] if len(words) > 2 else "") for words in entries if words]

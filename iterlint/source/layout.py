@@ -6,12 +6,16 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 
-from iterlint.source.imports import ImportLine, split_alias
+from iterlint.source.imports import split_names
 
 INIT = "__init__.py"
 _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 #: How far above its top package a file's imports are sought when nothing marks the project's root.
 _UNMARKED_LEVELS = 2
+#: How many folders, from the top package up, may begin a dotted name.
+_NAMESPACE_LEVELS = 4
+#: The folders that absolute imports start from, and the top package.
+_Roots = tuple[tuple[str, ...], str]
 
 
 def list_folder(folder: str) -> frozenset[str]:
@@ -28,16 +32,21 @@ class Layout:
         self._source_roots = tuple(source_roots)
         self._unsaved = set(unsaved)
         self._listings: dict[str, frozenset[str]] = {}
-        self._roots: dict[str, tuple[tuple[str, ...], str]] = {}
+        self._roots: dict[str, _Roots] = {}
+        self._distinct_roots: dict[_Roots, _Roots] = {}
         self._found: dict[tuple[object, str], tuple[str, ...]] = {}
+        self._loaded: dict[object, tuple[str, ...]] = {}
         self._children: dict[tuple[str, str], str | None] = {}
         #: Every entry that was looked for, by folder, and whether it was there.
         self.probes: dict[str, dict[str, bool]] = {}
 
     def find(self, importer: str, module: str) -> str | None:
         """The module that `importer` gets by this name, which may start with dots."""
-        chain = self._chain(importer, module)
-        return (chain[-1] or None) if chain else None
+        chain = self._chain(os.path.dirname(importer), module)
+        # `openai.py` that imports `openai` means the library.
+        if not chain or (chain[0] == importer and not importer.endswith(INIT)):
+            return None
+        return chain[-1] or None
 
     def submodule(self, package: str, name: str) -> str | None:
         if package.endswith(".py"):
@@ -46,34 +55,46 @@ class Layout:
             package = package[: -len(INIT) - 1]
         return self._child(package, name)
 
-    def imported(self, importer: str, imports: Iterable[ImportLine]) -> set[str]:
-        """The modules that these import statements load, with the packages above them."""
+    def imported(
+        self, importer: str, plain: Iterable[str], sources: Iterable[tuple[str, str]]
+    ) -> set[str]:
+        """The modules that a file's imports load, with the packages above them."""
+        folder = importer.rpartition(os.sep)[0] or os.sep
+        roots = self._roots_of(folder)
         modules: set[str] = set()
-        for module, names in imports:
-            if not module:
-                for name in names:
-                    modules.update(self._chain(importer, split_alias(name)[0]))
-            elif chain := self._chain(importer, module):
-                modules.update(chain)
-                if chain[-1] and (chain[-1].endswith(INIT) or not chain[-1].endswith(".py")):
-                    modules.update(
-                        self.submodule(chain[-1], split_alias(n)[0]) or "" for n in names
-                    )
-        modules.discard("")
-        return modules
+        for line in (*[(module, "") for module in plain], *sources):
+            key = (folder if line[0][0] == "." else id(roots), line)
+            if key not in self._loaded:
+                self._loaded[key] = self._load(folder, *line)
+            modules.update(self._loaded[key])
+        return modules - {"", importer}
 
     def dotted_names(self, path: str) -> list[str]:
         """The names that a file may be imported by; namespace packages make several possible."""
         folder = os.path.dirname(path)
-        top = self._top_package(folder)
+        _, top = self._roots_of(folder)
         stem = folder if path.endswith(os.sep + INIT) else os.path.splitext(path)[0]
         steps = stem.split(os.sep)
         shortest = len(steps) - top.count(os.sep) if top else 1
-        return [".".join(steps[-length:]) for length in range(shortest, shortest + 4)]
+        return [
+            ".".join(steps[-length:]) for length in range(shortest, shortest + _NAMESPACE_LEVELS)
+        ]
 
     def enclosing_names(self, path: str) -> list[str]:
         """The names that the top-level package of a file may have."""
-        return [name.partition(".")[0] for name in self.dotted_names(path)]
+        _, top = self._roots_of(path.rpartition(os.sep)[0] or os.sep)
+        return (top or path.removesuffix(".py")).split(os.sep)[-_NAMESPACE_LEVELS:]
+
+    def _load(self, folder: str, module: str, names: str) -> tuple[str, ...]:
+        chain = self._chain(folder, module)
+        if (
+            not names
+            or not chain
+            or not chain[-1]
+            or (chain[-1].endswith(".py") and not chain[-1].endswith(INIT))
+        ):
+            return chain
+        return (*chain, *[self.submodule(chain[-1], name) or "" for name, _ in split_names(names)])
 
     def _has(self, folder: str, entry: str) -> bool:
         if folder not in self._listings:
@@ -95,16 +116,12 @@ class Layout:
                 self._children[key] = path if is_entry else None
         return self._children[key]
 
-    def _chain(self, importer: str, module: str) -> tuple[str, ...]:
+    def _chain(self, folder: str, module: str) -> tuple[str, ...]:
         """The packages on the way to a module, then the module, or "" if that is missing."""
-        folder = importer.rpartition(os.sep)[0] or os.sep
-        place = folder if module.startswith(".") else self._roots_of(folder)
-        chain = self._found.get((place, module))
-        if chain is None:
-            chain = self._found[place, module] = self._search(folder, module)
-        # `openai.py` that imports `openai` means the library.
-        is_itself = chain[:1] == (importer,) and not importer.endswith(INIT)
-        return () if is_itself and not module.startswith(".") else chain
+        key = (folder if module.startswith(".") else id(self._roots_of(folder)), module)
+        if key not in self._found:
+            self._found[key] = self._search(folder, module)
+        return self._found[key]
 
     def _search(self, folder: str, module: str) -> tuple[str, ...]:
         name = module.lstrip(".")
@@ -143,13 +160,13 @@ class Layout:
             top, folder = folder, os.path.dirname(folder)
         return top
 
-    def _roots_of(self, folder: str) -> tuple[tuple[str, ...], str]:
-        """The folders that absolute imports start from, and the top package."""
+    def _roots_of(self, folder: str) -> _Roots:
         if folder not in self._roots:
             top = self._top_package(folder)
             nearest = os.path.dirname(top) if top else folder
             roots = [*self._source_roots, nearest, *self._project_folders(top or folder)]
-            self._roots[folder] = (tuple(dict.fromkeys(roots)), top)
+            found = (tuple(dict.fromkeys(roots)), top)
+            self._roots[folder] = self._distinct_roots.setdefault(found, found)
         return self._roots[folder]
 
     def _project_folders(self, start: str) -> list[str]:

@@ -27,6 +27,10 @@ _KEYWORD = re.compile(
 )
 _CODE = re.compile(r"\S")
 _HEAD_MARK = re.compile(r"[()\n]|:(?!=)|\blambda\b")
+# The usual head: brackets at most three deep, and nothing after its colon.
+_PLAIN_HEAD = re.compile(
+    r"[^():\n]*(?:\([^()]*(?:\([^()]*(?:\([^()]*\)[^()]*)*\)[^()]*)*\)[^():\n]*)*:(?= *\n)"
+)
 _DEFINED_NAME = re.compile(r"(?:async\s+)?\w+\s+(\w+)")
 _DECORATOR_NAME = re.compile(r"@[\w.\s]*?(\w+)\s*(?:\(|\Z)")
 WORD = re.compile(r"\w+")
@@ -73,8 +77,11 @@ class Outline:
     def statement_at(self, offset: int) -> Statement:
         """The statement whose head holds the offset."""
         statement = self.root
-        while inner := statement.child_at(offset):
-            statement = inner
+        while offset >= statement.head_end and (body := statement.body):
+            index = bisect_right(body, offset, key=_start_of)
+            if not index:
+                break
+            statement = body[index - 1]
         return statement
 
     @cached_property
@@ -230,12 +237,6 @@ class Statement:
     def contains(self, other: Statement) -> bool:
         return self.start <= other.start < self.end
 
-    def child_at(self, offset: int) -> Statement | None:
-        if offset < self.head_end:
-            return None
-        index = bisect_right(self.body, offset, key=_start_of)
-        return self.body[index - 1] if index else None
-
     def walk(self, into_scopes: bool = False) -> Iterator[Statement]:
         """The statements below this one, in source order."""
         pending = self.body[::-1]
@@ -283,6 +284,8 @@ class Statement:
         return self._own
 
     def _after_colon(self) -> int:
+        if plain := _PLAIN_HEAD.match(self.outline.mask, self.start, self.end):
+            return plain.end()
         depth = lambdas = 0
         for found in _HEAD_MARK.finditer(self.outline.mask, self.start, self.end):
             mark = found[0]
@@ -326,12 +329,12 @@ class Statement:
         self._add(body, start, self.end)
 
     def _add(self, body: list[Statement], start: int, end: int) -> None:
+        masked = self.outline.mask
         keyword = self._keyword_at(start)
-        if keyword == "match":
-            is_compound = self._line_ends_in_colon(start, end)
-        else:
-            is_compound = keyword in _COMPOUND and (keyword != "case" or self.keyword == "match")
-        if is_compound:
+        is_name = keyword == "match" and not self._line_ends_in_colon(start, end)
+        if is_name or (keyword == "case" and self.keyword != "match"):
+            keyword = ""
+        if keyword in _COMPOUND or masked.find(";", start, end) < 0:
             body.append(Statement(self.outline, self, len(body), start, end, keyword))
         else:
             self._add_simple(body, start, end)

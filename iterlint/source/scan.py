@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from iterlint.source.imports import ImportLine, find_imports, split_alias
+from iterlint.source.imports import from_imports, split_names
 
 #: The name of a type that declares a stream ends in one of these.
 ITERABLE_TYPES = ("Iterator", "Iterable", "Generator")
@@ -21,12 +21,15 @@ _BRACKETS = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*"
 ITERABLE_ANNOTATION = rf"era(?:tor|ble)[\s\\]*({_BRACKETS})"
 _ANNOTATED = re.compile(ITERABLE_ANNOTATION.encode())
 _CALLED_BACKWARDS = re.compile(rb"\([ \t\f\n\\)]*([%b]+)" % _LETTER)
-# The right side of an assignment that may make an alias: a dotted name alone, or a type.
-_ALIASED = re.compile(
-    rb"=[\s\\(\"']*(?=([%b.]+))\1(?:[ \t]*[\n#;]|(%b.*|[\s\\]*\|.*(?:\n\s*\|.*)*))"
-    % (_LETTER, _BRACKETS.encode())
+# An assignment of a dotted name alone.
+_ALIASED = re.compile(rb"=[\s\\(]*(?=([%b.]+))\1[ \t]*[\n#;]" % _LETTER)
+# An assignment of a type to a name that is spelled like a class.
+_TYPE_ALIAS = re.compile(
+    rb"\n[ \t]*(?:type +)?(_*[A-Z]\w*) *(?:\[.*?\] *)?(?::[^=\n]*)?=[\s\\(\"']*([\w.]+)"
+    rb"(%b.*(?:\n\s*\|.*)*|[\s\\]*\|.*(?:\n\s*\|.*)*|(?<=[a-z])[ \t]*(?=[\n#;]))"
+    % _BRACKETS.encode()
 )
-_TYPE_NAME_BEFORE = re.compile(rb"[ \t]*(?:type +)?(_*[A-Z]\w*) *(?:\[.*\])? *(?::.*)?")
+_SPACES = bytes.maketrans(b",(\\#", b"    ")
 
 
 class Scan(NamedTuple):
@@ -38,7 +41,7 @@ class Scan(NamedTuple):
     item_types: str
     #: Each with the words of the type that it stands for.
     type_aliases: tuple[tuple[str, str], ...]
-    imports: tuple[ImportLine, ...]
+    from_imports: list[tuple[str, str]]
     yields: bool
 
 
@@ -48,27 +51,19 @@ def is_type_name(name: str) -> bool:
 
 
 def scan(text: str) -> Scan:
-    data = bytearray(text, "utf-8", "replace")
-    imports = tuple(dict.fromkeys(find_imports(text)))
-    imported = " ".join([" ".join(names) for module, names in imports if module])
-    type_aliases = []
-    if " as " in imported:
-        renamed = (split_alias(name) for _, names in imports for name in names if " as " in name)
-        type_aliases = [(new, old) for old, new in renamed if new != old and is_type_name(new)]
-    assigned = set()
-    for found in _ALIASED.finditer(data):
-        name = found[1].rpartition(b".")[2]
-        if not found[2]:
-            assigned.add(name)
-        if name.lstrip(b"_")[:1].isupper() or (found[2] and name.islower()):
-            start = found.start()
-            if target := _TYPE_NAME_BEFORE.fullmatch(data, data.rfind(b"\n", 0, start) + 1, start):
-                type_aliases.append((target[1].decode(), _words([name, found[2] or b""])))
+    data = bytearray(f"\n{text}\n", "utf-8", "replace")
+    imports = from_imports(text)
+    imported = ",".join([f"{names}\n" for _, names in imports])
+    renamed = split_names(imported) if " as" in imported else ()
+    type_aliases = [(new, old) for old, new in renamed if new != old and is_type_name(new)]
+    for name, first, rest in _TYPE_ALIAS.findall(data):
+        type_aliases.append((name.decode(), _words([first, rest])))
+    aliased = b" ".join(set(_ALIASED.findall(data))).replace(b".", b" ")
     item_types = _words(_ANNOTATED.findall(data))
     data.reverse()
     called = b" ".join(set(_CALLED_BACKWARDS.findall(data)))[::-1]
-    names = f"{b' '.join([called, *assigned]).decode()} {imported}"
-    return Scan(names, item_types, tuple(type_aliases), imports, "yield" in text)
+    names = b" ".join([called, aliased, imported.encode(errors="replace").translate(_SPACES)])
+    return Scan(names.decode(), item_types, tuple(type_aliases), imports, "yield" in text)
 
 
 def _words(pieces: list[bytes]) -> str:

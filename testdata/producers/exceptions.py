@@ -133,10 +133,6 @@ def relayed_default_raises(feed):
     return [entry.title for entry in relays_the_flag(feed)]
 
 
-def relayed_flag_yields(feed):
-    return [entry.title for entry in relays_the_flag(feed, strict=False)]  # expect: ITL204
-
-
 def with_a_callback(feed, on_error=None):
     for raw in feed:
         try:

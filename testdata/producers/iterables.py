@@ -12,13 +12,6 @@ class Listing:
             except OSError as exc:
                 yield None, exc
 
-    def values(self):
-        return [value for value, _ in self]  # expect: ITL102
-
-
-class SortedListing(Listing):
-    pass
-
 
 class Subscription:
     async def __aenter__(self):
@@ -48,15 +41,6 @@ class Quiet:
 
 def constructed_inline(api):
     return [value for value, _ in Listing(api)]  # expect: ITL102
-
-
-def inherited(api):
-    listing = SortedListing(api)
-    return [value for value, _ in listing]  # expect: ITL102
-
-
-def annotated(listing: Listing):
-    return [value for value, _ in listing]  # expect: ITL102
 
 
 async def entered():

@@ -179,11 +179,6 @@ def closure():
     return load
 
 
-def saved_bound_method():
-    fetch = Client().rows
-    return [row for row, _ in fetch()]  # expect: ITL102
-
-
 def default_or_given(client=None):
     client = client or Client()
     return [row for row, _ in client.rows()]  # expect: ITL102

@@ -40,7 +40,7 @@ def sync_run(message):
 
 async def both_channels_are_ignored(message):
     async for event in shared.run_async(user_id="u", session_id="s", new_message=message):  # expect: ITL201, ITL202
-        print(event.content)
+        print(event.author)
 
 
 async def tools_in_a_constant(message, sessions):
