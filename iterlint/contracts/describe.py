@@ -42,7 +42,7 @@ def _routes(shape: Shape, channel: str, safe: str, key: Key) -> list[_Route]:
     """Each way to the error. `safe` is `channel` in a form that a missing key does not break."""
     if isinstance(shape, Fault):
         if not shape.truthy:
-            return [_Route(3, channel, f"not {safe}")]
+            return [_Route(1 if isinstance(key, int) else 3, channel, f"not {safe}")]
         raised = channel if shape.is_exception else f"RuntimeError({channel})"
         return [_Route(2 if is_error_key(key) or shape.is_exception else 4, channel, safe, raised)]
     if isinstance(shape, Tag) and shape.values:

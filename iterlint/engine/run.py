@@ -12,6 +12,8 @@ from iterlint.finding import FileResult
 
 #: Below this, starting a worker costs more than it saves.
 FILES_PER_WORKER = 150
+#: How many surveys the analysis of one file is worth, for that purpose.
+_ANALYSIS_WEIGHT = 2
 _SURVEY_BATCH = 128
 
 Progress = Callable[[int, int], None]
@@ -30,31 +32,47 @@ class Run:
         self._verified: set[str] = set()
 
     def check(self, paths: Sequence[str], progress: Progress | None) -> dict[str, FileResult]:
+        state = self.state
         try:
             changed, reached = self._survey(paths, progress)
-            results = self.state.results
-            is_open = any(path not in self.state.exports for path in reached)
-            if changed or is_open or any(path not in results for path in paths):
+            is_known = all(p in state.exports for p in reached) and all(
+                p in state.results for p in paths
+            )
+            if changed or not is_known:
                 self.has_changed = True
-                search = self._search = self._search or Search(
-                    self.state, self._shard.triggers, self._setup.skip
-                )
-                search.invalidate(
-                    list(changed), [p for p, is_rewired in changed.items() if is_rewired]
-                )
-                wanted = [path for path in paths if path not in results]
-                tasks = search.plan(reached, wanted, self._verified)
-                if not search.has_begun:
-                    self._grow_pool(tasks * 2)
-                search.run(self._pool, progress)
-                search.collect(self._pool, paths)
+                self._analyse(paths, changed, reached, progress)
             if self.has_changed:
                 self._record_dependencies()
-            return {path: results[path] for path in paths}
+            return {path: state.results[path] for path in paths}
         finally:
             if self._pool.size > 1:
                 self._pool.close()
                 self._pool, self._search = Pool(self._shard), None
+
+    def _analyse(
+        self,
+        paths: Sequence[str],
+        changed: dict[str, bool],
+        reached: list[str],
+        progress: Progress | None,
+    ) -> None:
+        has_work = self._pool.size > 1 and any(self.state.surveys[path].yields for path in changed)
+        preparing = range(self._pool.size if has_work else 0)
+        for worker in preparing:
+            self._pool.send(worker, "prepare")
+        search = self._search = self._search or Search(
+            self.state, self._shard.triggers, self._setup.skip
+        )
+        search.invalidate(
+            list(changed), [path for path, is_rewired in changed.items() if is_rewired]
+        )
+        wanted = [path for path in paths if path not in self.state.results]
+        tasks = search.plan(reached, wanted, self._verified)
+        for _ in preparing:
+            self._pool.receive()
+        self._grow_pool(tasks * _ANALYSIS_WEIGHT)
+        search.run(self._pool, progress)
+        search.collect(self._pool, paths)
 
     def _grow_pool(self, files: int) -> None:
         size = min(self._jobs, files // FILES_PER_WORKER)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -57,6 +58,11 @@ class Shard:
         from iterlint.resolve.resolver import Resolver
 
         return Resolver(Project(self.catalogue, self._layout, self._setup.contents))
+
+    def prepare(self) -> None:
+        """Loads the analysis, while the coordinator plans it."""
+        for module in ("iterlint.lower.statements", "iterlint.engine.results"):
+            importlib.import_module(module)
 
     def survey(self, paths: Sequence[str]) -> dict[str, Survey]:
         return self._for_each(

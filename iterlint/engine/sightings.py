@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import builtins
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from iterlint.engine.records import Lead
 from iterlint.engine.triggers import Trigger, Triggers
+from iterlint.source.imports import from_imports
 from iterlint.source.outline import whole_words
-from iterlint.source.scan import ITERABLE_ANNOTATION
+from iterlint.source.scan import ITERABLE_ANNOTATION, YIELD
 
 _CALL_FOLLOWS = re.compile(r"[\s\\)]*\(")
-_ALIAS_FOLLOWS = re.compile(r"\s+as\b|[ \t]*[\n#;]")
+_ALIAS_FOLLOWS = re.compile(r"\s+(as)\b|[ \t]*[\n#;]")
 _ASSIGNED_BEFORE = re.compile(r"=[\s\\(]*[\w.]*\Z")
 _ITERABLE = re.compile(ITERABLE_ANNOTATION)
 _LOOK_BACK = 200
@@ -34,9 +37,10 @@ def sightings(
         if kind == "item":
             found = _ITERABLE.finditer(text)
             yield from (Sighting("type", name, at.start()) for at in found if name in at[1])
-        elif kind in ("yield", "stream"):
-            label = "type" if kind == "stream" else kind
-            yield from (Sighting(label, name, at) for at in whole_words(text, name, 0, len(text)))
+        elif kind == "yield":
+            yield from (Sighting(kind, name, at.start()) for at in YIELD.finditer(text))
+        elif kind == "stream":
+            yield from (Sighting("type", name, at) for at in whole_words(text, name, 0, len(text)))
         elif kind == "call":
             yield from _uses(text, name, ())
         else:
@@ -49,27 +53,32 @@ def sightings(
                 )
 
 
-def _uses(text: str, name: str, triggers: Sequence[Trigger]) -> list[Sighting]:
-    found = []
-    #: Unless the file binds the name, a bare call of it is a builtin's.
-    may_be_bound = False
-    bare_calls = []
+def _uses(text: str, name: str, triggers: Sequence[Trigger]) -> Iterator[Sighting]:
+    may_be_bare = not hasattr(builtins, name) or _binds(text, name)
     for at in whole_words(text, name, 0, len(text)):
         end = at + len(name)
-        if _CALL_FOLLOWS.match(text, end):
-            before = text[max(at - _LOOK_BACK, 0) : at].rstrip()
-            if before.endswith(("def", "class")):
-                may_be_bound = True
-            else:
-                (found if before.endswith(".") else bare_calls).append(
-                    Sighting("call", name, at, triggers)
-                )
-            continue
-        may_be_bound = True
-        following = _ALIAS_FOLLOWS.match(text, end)
-        if following and (
-            following[0].endswith("as")
-            or _ASSIGNED_BEFORE.search(text, max(at - _LOOK_BACK, 0), at)
-        ):
-            found.append(Sighting("alias", name, at))
-    return found + bare_calls if may_be_bound or "import *" in text or "import*" in text else found
+        before = text[max(at - _LOOK_BACK, 0) : at].rstrip()
+        if not _CALL_FOLLOWS.match(text, end):
+            following = _ALIAS_FOLLOWS.match(text, end)
+            if following and (following[1] or _ASSIGNED_BEFORE.search(before)):
+                yield Sighting("alias", name, at)
+        elif not before.endswith("."):
+            if may_be_bare and not before.endswith((" def", "\tdef", "\ndef", "\nclass")):
+                yield Sighting("call", name, at, triggers)
+        elif not _is_other_module(text, before, triggers):
+            yield Sighting("call", name, at, triggers)
+
+
+def _binds(text: str, name: str) -> bool:
+    """Whether a file may give a builtin's name another meaning."""
+    is_imported = any(name in names or "*" in names for _, names in from_imports(text))
+    return is_imported or any(form in text for form in (f"def {name}", f"{name} =", f"{name}="))
+
+
+def _is_other_module(text: str, before: str, triggers: Sequence[Trigger]) -> bool:
+    """For `subprocess.run(...)`, when the lead is some library's `run`."""
+    owner = before[:-1].rpartition(" ")[2].rpartition("(")[2]
+    is_standard = (
+        bool(triggers) and owner in sys.stdlib_module_names and f"import {owner}\n" in text
+    )
+    return is_standard and all(trigger.library != owner for trigger in triggers)

@@ -59,6 +59,9 @@ def _unwrapped(resolver: Resolver, annotation: Expr, depth: int) -> list[Expr] |
     aliased = [ref.expr for ref in refs if isinstance(ref, Literal)]
     if len(aliased) != 1 or not isinstance(aliased[0], (Index, Op, Const)):
         return None
+    place = aliased[0].statement.parent
+    if place.keyword != "module" and "TYPE_CHECKING" not in place.words:
+        return None  # Aliases are sought only there.
     # The arguments of a generic union, as in `Result[Row]`, are members of it too.
     return (
         aliased + arguments if len(alternatives(resolver, aliased[0], depth + 1)) > 1 else aliased

@@ -14,6 +14,9 @@ from iterlint.source.imports import from_imports, split_names
 #: The name of a type that declares a stream ends in one of these.
 ITERABLE_TYPES = ("Iterator", "Iterable", "Generator")
 
+#: A `yield` of a value, and not that word in a sentence.
+YIELD = re.compile(r"yield(?<!\wyield)(?<!\w yield)(?!\w| +from\b| *\n)")
+
 _LETTER = rb"0-9A-Z_a-z\x80-\xff"
 _WORD = re.compile(rb"[%b]+" % _LETTER)
 _BRACKETS = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*"
@@ -23,12 +26,14 @@ _ANNOTATED = re.compile(ITERABLE_ANNOTATION.encode())
 _CALLED_BACKWARDS = re.compile(rb"\([ \t\f\n\\)]*([%b]+)" % _LETTER)
 # An assignment of a dotted name alone.
 _ALIASED = re.compile(rb"=[\s\\(]*(?=([%b.]+))\1[ \t]*[\n#;]" % _LETTER)
-# An assignment of a type to a name that is spelled like a class.
+# An assignment, at the margin, of a type to a name that is spelled like a class.
 _TYPE_ALIAS = re.compile(
-    rb"\n[ \t]*(?:type +)?(_*[A-Z]\w*) *(?:\[.*?\] *)?(?::[^=\n]*)?=[\s\\(\"']*([\w.]+)"
+    rb"\n(?=[A-Z_t])(?:type +)?(_*[A-Z]\w*) *(?:\[.*?\] *)?(?::[^=\n]*)?=[\s\\(\"']*([\w.]+)"
     rb"(%b.*(?:\n\s*\|.*)*|[\s\\]*\|.*(?:\n\s*\|.*)*|(?<=[a-z])[ \t]*(?=[\n#;]))"
     % _BRACKETS.encode()
 )
+_TYPE_CHECKING = re.compile(rb"TYPE_CHECKING *:.*((?:\n[ \t#].*|\n(?=\n))*)")
+_INDENT = re.compile(rb"\n[ \t]+")
 _SPACES = bytes.maketrans(b",(\\#", b"    ")
 
 
@@ -56,14 +61,17 @@ def scan(text: str) -> Scan:
     imported = ",".join([f"{names}\n" for _, names in imports])
     renamed = split_names(imported) if " as" in imported else ()
     type_aliases = [(new, old) for old, new in renamed if new != old and is_type_name(new)]
-    for name, first, rest in _TYPE_ALIAS.findall(data):
+    for_checkers = _INDENT.sub(b"\n", b"".join(_TYPE_CHECKING.findall(data))) + b"\n"
+    for name, first, rest in _TYPE_ALIAS.findall(data) + _TYPE_ALIAS.findall(for_checkers):
         type_aliases.append((name.decode(), _words([first, rest])))
-    aliased = b" ".join(set(_ALIASED.findall(data))).replace(b".", b" ")
+    aliased = b" ".join({name.rpartition(b".")[2] for name in set(_ALIASED.findall(data))})
     item_types = _words(_ANNOTATED.findall(data))
     data.reverse()
     called = b" ".join(set(_CALLED_BACKWARDS.findall(data)))[::-1]
     names = b" ".join([called, aliased, imported.encode(errors="replace").translate(_SPACES)])
-    return Scan(names.decode(), item_types, tuple(type_aliases), imports, "yield" in text)
+    return Scan(
+        names.decode(), item_types, tuple(type_aliases), imports, YIELD.search(text) is not None
+    )
 
 
 def _words(pieces: list[bytes]) -> str:
