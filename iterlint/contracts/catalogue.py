@@ -37,7 +37,7 @@ def _built_in() -> list[Table]:
 
 
 class Catalogue:
-    """Raises `UsageError`, naming the key, if `config` (a `[tool.iterlint]` table) has a mistake."""
+    """`config` is a `[tool.iterlint]` table. A mistake in it raises `UsageError`."""
 
     def __init__(self, config: Mapping[str, Any] | None = None) -> None:
         user = Table(dict(config or {}), "tool.iterlint", CONFIG_KEYS)

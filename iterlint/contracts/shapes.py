@@ -1,4 +1,4 @@
-"""What an error item looks like: a small tree that says where the error sits and what else is known.
+"""What an error item looks like: a small tree of where the error sits and what else is known.
 
 The same trees describe a contract and the values that flow through a consumer. `None` stands for a
 value that nothing is known about. `owner` ties a part to the consumer that took it from the stream.
@@ -40,7 +40,7 @@ class Known(NamedTuple):
 
 
 class Tag(NamedTuple):
-    """A discriminator that holds one of `values`. Only a test that singles them out sees the error."""
+    """A discriminator with one of `values`. Only a test that singles them out sees the error."""
 
     #: Empty when the class marks the error and the tag's value is not known.
     values: tuple[str, ...]

@@ -62,7 +62,7 @@ class Reach:
         return path in self._all_importers[target]
 
     def spread_libraries(self, changed: Iterable[str]) -> None:
-        """Notes the catalogued libraries that the imports of these files, and so their importers, reach."""
+        """Notes the catalogued libraries that these files, and so their importers, reach."""
         libraries, surveys, known = (
             self._state.libraries,
             self._state.surveys,

@@ -9,7 +9,7 @@ from iterlint.contracts.model import Contract
 from iterlint.engine.analyst import Analyst
 from iterlint.errors import SourceError
 from iterlint.finding import FileResult, Finding, Location, StreamRecord, StreamUse
-from iterlint.flow.fates import Fate
+from iterlint.flow.consumer.fates import Fate
 from iterlint.flow.streams import producer_name
 from iterlint.lower.nodes import Expr
 from iterlint.lower.parse import check_syntax, span_of

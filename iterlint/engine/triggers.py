@@ -27,7 +27,7 @@ class Triggers:
         for spelling, name in spellings.items():
             for contract in catalogue.by_call[name]:
                 self._add(spelling, Trigger(name.partition(".")[0], tuple(_required(contract))))
-        for method, contracts in catalogue.by_method.items():
+        for contracts in catalogue.by_method.values():
             for contract in contracts:
                 for shape in contract.call_shapes:
                     words = [(word,) for word in (*shape.attributes[:-1], *shape.keywords)]

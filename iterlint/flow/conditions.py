@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from iterlint.contracts.model import Condition
-from iterlint.lower.nodes import Attr, Call, Const, Dict, Expr, Index, Name
+from iterlint.lower.nodes import Call, Const, Dict, Expr, Index, Name
 from iterlint.lower.parse import head_of
 from iterlint.resolve.refs import Literal
 from iterlint.resolve.resolver import Resolver
@@ -80,10 +80,8 @@ class Arguments:
                 for target in head.targets:
                     if isinstance(target, Index) and _is_name(target.base, name.id) and head.value:
                         self._set(target.key, head.value)
-                call = head.value
-                if isinstance(call, Call) and isinstance(call.func, Attr):
-                    if call.func.name == "update" and _is_name(call.func.base, name.id):
-                        self._update(call)
+                if isinstance(head.value, Call) and statement.head.startswith(f"{name.id}.update"):
+                    self._update(head.value)
 
     def _update(self, call: Call) -> None:
         for argument in call.args:

@@ -13,6 +13,7 @@ from iterlint.resolve.refs import Class, External, Literal
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
+_ADDITION = r"(?:\(.*\)\s*=(?!=)|\s*[|+]=|\.(?:add|append|extend|update|setdefault)\b)"
 _MAX_DEPTH = 8
 
 
@@ -64,7 +65,7 @@ def constants(resolver: Resolver, expr: Expr, depth: int = 0) -> list[object] | 
 def _is_added_to(collection: Expr, name: str) -> bool:
     if not name or not isinstance(collection, (Dict, Display)):
         return False
-    addition = rf"{re.escape(name)}(?:\(.*\)\s*=(?!=)|\s*[|+]=|\.(?:add|append|extend|update|setdefault)\b)"
+    addition = re.escape(name) + _ADDITION
     return (
         not _members(collection)
         or re.search(addition, collection.statement.outline.mask) is not None

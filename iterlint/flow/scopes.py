@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from iterlint.contracts.model import Contract
-from iterlint.flow import products
-from iterlint.flow.continuation import unset_name
-from iterlint.flow.declared import UNDECLARED, Declared, declared_result
-from iterlint.flow.fates import Fate, Outcome, follow
-from iterlint.flow.inference import OwnErrors, own_errors, relays_queue
+from iterlint.flow.consumer.fates import Fate, Outcome, follow
+from iterlint.flow.producer import products
+from iterlint.flow.producer.continuation import unset_name
+from iterlint.flow.producer.declared import UNDECLARED, Declared, declared_result
+from iterlint.flow.producer.inference import OwnErrors, own_errors, relays_queue
 from iterlint.flow.streams import Producers, Stream, stream_of_call, stream_of_parameter
 from iterlint.lower.nodes import Call
 from iterlint.lower.parse import head_of
@@ -52,9 +52,9 @@ class ScopeFacts:
         for parameter in signature.parameters:
             source = parameter.annotation_source
             is_new = parameter.name not in self._parameters
-            if is_new and isinstance(source, Statement) and word in source.head:
-                if stream := stream_of_parameter(self._resolver, parameter):
-                    self._parameters[parameter.name] = self._follow(stream, None)
+            is_named = is_new and isinstance(source, Statement) and word in source.head
+            if stream := stream_of_parameter(self._resolver, parameter) if is_named else None:
+                self._parameters[parameter.name] = self._follow(stream, None)
 
     def add_call(self, call: Call, producers: Producers) -> None:
         stream = stream_of_call(self._resolver, producers, call)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from iterlint.contracts.model import CallShape, Contract
 from iterlint.flow.conditions import Arguments
-from iterlint.flow.declared import declared_stream
+from iterlint.flow.producer.declared import declared_stream
 from iterlint.lower.nodes import Attr, Call, Expr, last_name
 from iterlint.lower.signature import Parameter
 from iterlint.resolve.refs import Class, External, Function, Refs

@@ -104,6 +104,18 @@ def with_owner(value: Shape, owners: Mapping[int, int]) -> Shape:
     return value._replace(owner=owners.get(value.owner, value.owner))
 
 
+def claimed(element: Shape, owner: int) -> Shape:
+    """An element as its consumer holds it. A stream inside it is still unread."""
+    if isinstance(element, Either):
+        return join([claimed(option, owner) for option in element.options])
+    if element is None or isinstance(element, Many):
+        return element
+    if isinstance(element, Item):
+        fields = tuple([(key, claimed(part, owner)) for key, part in element.fields])
+        element = element._replace(fields=fields)
+    return element._replace(owner=owner) if element.owner == UNCLAIMED else element
+
+
 def without_guards(value: Shape) -> Shape:
     """An error item about which nothing is known but where its error is."""
     if isinstance(value, Item) and value.kind != "exception":

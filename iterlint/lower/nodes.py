@@ -126,7 +126,8 @@ class Head:
     #: The manager and the target of each `with` item.
     items: Sequence[tuple[Expr, Expr | None]] = ()
     pattern: Pattern | None = None
-    #: A class's bases, a function's defaults, an assertion's message, the cause of a `raise`, what `del` deletes.
+    #: A class's bases, a function's defaults, an assertion's message, the cause of a `raise`,
+    #: what `del` deletes.
     others: Sequence[Expr] = ()
     calls: list[Call] = field(default_factory=list)
     #: The `yield`, `yield from` and `:=` expressions.
@@ -153,7 +154,7 @@ def unawaited(expr: Expr) -> Expr:
 
 
 def target_names(target: Expr) -> list[tuple[Name, tuple[int | None, ...]]]:
-    """The names that a target binds, each with its indexes. `None` is an index that is not fixed."""
+    """The names that a target binds, each with its indexes. `None` is one that is not fixed."""
     if isinstance(target, Name):
         return [(target, ())]
     if isinstance(target, Op) and target.op == "star":
@@ -167,3 +168,10 @@ def target_names(target: Expr) -> list[tuple[Name, tuple[int | None, ...]]]:
         step = None if starred else index
         names += [(name, (step, *path)) for name, path in target_names(item)]
     return names
+
+
+def stored_key(target: Expr) -> str | None:
+    """`key` for `x.key` and for `x["key"]`."""
+    if isinstance(target, Index) and isinstance(target.key, Const):
+        return target.key.value if isinstance(target.key.value, str) else None
+    return target.name if isinstance(target, Attr) else None

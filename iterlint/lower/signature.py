@@ -1,4 +1,4 @@
-"""A function's parameters, cut from its head. An annotation or default is parsed only if it is read."""
+"""A function's parameters, cut from its head. Annotations and defaults are parsed on demand."""
 
 from __future__ import annotations
 

@@ -173,7 +173,7 @@ class Bindings:
 
 
 def _may_follow_target(masked: str, start: int, end: int) -> bool:
-    """False for `name.attribute` and `name(...)`, unless they are imported or declared as a type."""
+    """False for `name.attribute` and `name(...)`, unless imported or declared as a type."""
     if masked[end : end + 1] not in (".", "("):
         return True
     line = masked[masked.rfind("\n", 0, start) + 1 : start]

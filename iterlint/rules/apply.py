@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from iterlint.flow.fates import Fate
+from iterlint.flow.consumer.fates import Fate
 from iterlint.flow.scopes import ScopeFacts
 from iterlint.rules import dropped, events, pairs, producers
 from iterlint.rules.rule import Report

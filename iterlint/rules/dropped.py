@@ -8,7 +8,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.fates import Fate
+    from iterlint.flow.consumer.fates import Fate
 
 _PUBLISH = """\
 import docker
@@ -86,8 +86,8 @@ ERROR_SWALLOWED = Rule(
     "The error is tested and then dropped without a trace.",
     """\
 The branch that finds the error holds only `pass`, `continue` or `break`. The rule also reports a
-`gather(..., return_exceptions=True)` whose list is discarded, unless the function cancels something:
-that is the usual way to wait for cancelled tasks.
+`gather(..., return_exceptions=True)` whose list is discarded, unless the function cancels
+something: that is the usual way to wait for cancelled tasks.
 
 Raise, log or count the error. Dropping one is often deliberate, so the rule is off by default.""",
     bad=f"""{_PUSH_LOOP}\

@@ -9,7 +9,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.fates import Fate
+    from iterlint.flow.consumer.fates import Fate
 
 _ASK = """\
 from google.adk.runners import Runner
@@ -36,7 +36,7 @@ events it wants ends normally, and the caller takes an empty or partial result f
 
 Read the error field, or test for the error's tag or class. Reading a tag counts only if the test
 singles the error out, or if the default branch raises or passes the event on. Yielding, returning,
-storing, printing or logging the whole event hands the duty to someone else, and is not reported.""",
+storing, printing or logging the whole event hands the duty to someone else: no finding.""",
     bad=f"""{_ASK}\
         if event.content:
             print(event.content.parts[0].text)
@@ -126,8 +126,8 @@ EXCEPTION_ITEM_UNCHECKED = Rule(
     "Items may be exceptions, or futures that hold one, and are never tested or asked.",
     """\
 An exception that is delivered as an item is not raised, and a future keeps its exception until
-someone calls `result()` or `exception()`. Keeping only the successes is no test: the failures vanish
-without a trace.
+someone calls `result()` or `exception()`. Keeping only the successes is no test: the failures
+vanish without a trace.
 
 Test each item with `isinstance`, or ask each future for its result.""",
     bad=f"""{_GATHER}\

@@ -29,7 +29,7 @@ NOT_ANALYSED = Rule(
     True,
     "A file that had to be analysed could not be read or parsed, or is past a limit.",
     """\
-Such a file is never counted as clean. The message names the cause; the other files are still checked.
+Such a file is never counted as clean. The message names the cause; other files are still checked.
 
 iterlint is not a syntax checker: it parses only the files that may produce or consume a stream. Fix
 the file, or exclude it.""",

@@ -9,7 +9,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.fates import Fate
+    from iterlint.flow.consumer.fates import Fate
 
 _PAGES = """\
 def pages(api):

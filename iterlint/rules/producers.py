@@ -9,7 +9,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.fates import Fate
+    from iterlint.flow.consumer.fates import Fate
     from iterlint.flow.scopes import ScopeFacts
 
 _ROWS = """\
@@ -27,10 +27,10 @@ YIELD_FALLS_THROUGH = Rule(
     "ITL401",
     "yield-falls-through",
     True,
-    "After yielding an error, a producer runs on into code that uses what the failed step never set.",
+    "After yielding an error, a producer goes on to use what the failed step never set.",
     """\
-Unlike `raise` and `return`, `yield` comes back. The code after the handler then uses a name that the
-failed step did not assign: it raises `UnboundLocalError`, or repeats the value of the previous round.
+Unlike `raise` and `return`, `yield` comes back. The code after the handler then uses a name that
+the failed step did not assign: it raises `UnboundLocalError`, or repeats the last round's value.
 
 Follow the `yield` with `continue` or `return`.""",
     bad=_ROWS + _YIELD_ROW,
@@ -75,7 +75,7 @@ ENDLESS_ERROR_STREAM = Rule(
     "ITL403",
     "endless-error-stream",
     False,
-    "A producer retries without bound after an error, and its consumer never leaves the loop on one.",
+    "A producer retries without bound after an error, and its consumer never leaves on one.",
     """\
 If the failure is permanent, the producer yields errors for ever and the consumer reads them for
 ever.
@@ -90,7 +90,10 @@ rule is off by default.""",
 def yield_falls_through(facts: ScopeFacts) -> Iterator[Report]:
     advice = "follow the `yield` with `return`, or in a loop with `continue`"
     for statement, name in facts.falls_through():
-        message = f"after this `yield`, `{facts.scope.name}` goes on to use `{name}`, which the failed step never set"
+        message = (
+            f"after this `yield`, `{facts.scope.name}` goes on to use `{name}`, "
+            "which the failed step never set"
+        )
         note = f"`{name}` is then unbound, or in a loop still holds its previous value"
         yield Report(YIELD_FALLS_THROUGH, statement, message, note, advice)
     for fate in facts.fates():

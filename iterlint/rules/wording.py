@@ -12,7 +12,7 @@ from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
     from iterlint.contracts.model import ErrorForm
-    from iterlint.flow.fates import Fate
+    from iterlint.flow.consumer.fates import Fate
 
 _AFTERWARDS = {
     "stops": "the stream stops after it",

@@ -136,6 +136,9 @@ class Layout:
             return ()
         if top and steps[0] not in sys.stdlib_module_names:
             roots += (top,)  # Applications are often run from inside their top package.
+        # `app.jobs` in a file somewhere below a folder `app` means that folder.
+        above, found, _ = f"{top or folder}{os.sep}".rpartition(f"{os.sep}{steps[0]}{os.sep}")
+        roots += (above or os.sep,) if found and len(steps) > 1 else ()
         partial: tuple[str, ...] = ()
         for root in roots:
             if first := self._child(root, steps[0]):

@@ -1,7 +1,7 @@
 """The splitter: a file as a tree of statements, cut from its mask without parsing.
 
-Blocks are cut when first asked for, and a statement's head (all of a simple statement, or a compound
-one up to its colon) is parsed on its own. So the cost of a file follows the part of it that matters.
+Blocks are cut when first asked for, and a statement's head (all of a simple statement, or a
+compound one up to its colon) is parsed on its own. So a file costs only as much as matters in it.
 """
 
 from __future__ import annotations

@@ -8,7 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from iterlint.contracts.shapes import NOBODY, Fault, Item, Known, Many, Shape, Tag
-from iterlint.contracts.vocabulary import names_error, names_success, normalised
+from iterlint.contracts.vocabulary import (
+    names_error,
+    names_exception_class,
+    names_success,
+    normalised,
+)
 from iterlint.flow.names import ClassName
 from iterlint.flow.values import field, has_field, options
 
@@ -29,6 +34,10 @@ def for_each(value: Shape, test: Callable[[Shape], Verdict]) -> Verdict:
     verdicts = [test(option) for option in options(value)]
     first = verdicts[0]
     return first if first and all(v and v.value == first.value for v in verdicts) else None
+
+
+def is_false(verdict: Verdict) -> bool:
+    return verdict is not None and not verdict.value
 
 
 def negated(verdict: Verdict) -> Verdict:
@@ -158,6 +167,13 @@ def _event_is(item: Item, cls: ClassName, check: Check) -> bool | None:
     if cls.name in item.error_classes:
         check(item.owner)
         return True
+    if (
+        cls.is_exception
+        and not item.definition
+        and any(map(names_exception_class, item.error_classes))
+    ):
+        check(item.owner)
+        return None
     if cls.name in item.classes or cls.name == "object":
         return True
     if item.kind == "mapping" and not item.inferred:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from iterlint.contracts.shapes import NOBODY, Item, Known, Many, Shape, Tag
 from iterlint.contracts.vocabulary import names_error
-from iterlint.flow import access, predicates
-from iterlint.flow.branches import is_trivial
-from iterlint.flow.functions import call_by_role
+from iterlint.flow.consumer import access, predicates
+from iterlint.flow.consumer.roles import handler_for
+from iterlint.flow.consumer.structure import is_trivial
 from iterlint.flow.values import (
     Env,
     built,
@@ -28,7 +28,7 @@ from iterlint.resolve.refs import Function
 from iterlint.source.outline import Statement
 
 if TYPE_CHECKING:
-    from iterlint.flow.evaluator import Evaluator
+    from iterlint.flow.consumer.evaluator import Evaluator
 
 _ADDS_ONE = ("append", "appendleft", "add", "insert")
 _ADDS_ALL = ("extend", "extendleft")
@@ -93,33 +93,22 @@ def call_function(
 
 
 def _function(frame: Evaluator, expr: Call, values: list[Shape]) -> Shape:
-    func = expr.func
-    if (
-        isinstance(func, Attr)
-        and func.name in (*_ADDS_ONE, *_ADDS_ALL)
-        and not expr.args[-1].keyword
-    ):
-        if not any(isinstance(ref, Function) for ref in frame.resolver.refs(func)):
-            _add(frame, func, expr, values)
-            return None
-    role = frame.resolver.role(func)
-    if role == "handler":
-        for part in carriers(join(values)):
-            frame.trace.check(part.owner, reacted=True)
-    elif role and not any(argument.star for argument in expr.args):
-        handled, result = call_by_role(frame, role, expr, values)
-        if handled:
-            return result
-    if (
-        role == "print"
-        or frame.resolver.project.catalogue.roles.get(last_name(func)) == "log-method"
-    ):
-        if not any(isinstance(ref, Function) for ref in frame.resolver.refs(func)):
-            frame.log(values)
-            return None
-    if isinstance(func, Attr) and func.name == "format":
+    func, resolver = expr.func, frame.resolver
+    if any(isinstance(ref, Function) for ref in resolver.refs(func)):
+        return _helpers(frame, func, expr.args, values, expr)
+    role, name = resolver.role(func), last_name(func)
+    is_plain = not any(argument.star for argument in expr.args)
+    if handler := handler_for(role, len(values)) if role and is_plain else None:
+        return handler(frame, expr, values)
+    if isinstance(func, Attr) and name == "format":
         return frame.combine(values, is_text=True)
-    return _helpers(frame, func, expr.args, values, expr)
+    if isinstance(func, Attr) and name in (*_ADDS_ONE, *_ADDS_ALL) and not expr.args[-1].keyword:
+        _add(frame, func, expr, values)
+    elif role == "print" or resolver.project.catalogue.roles.get(name) == "log-method":
+        frame.log(values)
+    else:
+        frame.pass_on(values)
+    return None
 
 
 def _add(frame: Evaluator, func: Attr, expr: Call, values: list[Shape]) -> None:

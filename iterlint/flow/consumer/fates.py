@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from iterlint.contracts.model import ErrorForm
 from iterlint.contracts.shapes import UNCLAIMED, Item, Many, Shape, Tag
-from iterlint.flow.futures import Jobs, catches_everything
+from iterlint.flow.consumer.futures import Jobs, catches_everything
+from iterlint.flow.consumer.tools import is_unbounded
+from iterlint.flow.consumer.trace import Consumer, Trace
+from iterlint.flow.consumer.walker import Walker
 from iterlint.flow.streams import Stream
-from iterlint.flow.tools import is_unbounded
-from iterlint.flow.trace import Consumer, Trace
 from iterlint.flow.values import Env, with_owner, without_guards
-from iterlint.flow.walker import Walker
 from iterlint.lower.nodes import Expr, Name
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
@@ -99,7 +99,8 @@ def follow(
         takes_one = uses[0][1].kind == "next" and (len(readers) > 1 or traces[0].stream_passed_on)
         if fate := _fate(resolver, stream, uses, is_excused or takes_one):
             outcome.fates.append(fate)
-    _refine(resolver, scope, stream, outcome.fates, jobs)
+    _find_unreachable_checks(resolver, scope, stream, outcome.fates, jobs)
+    _find_unwatched_tools(resolver, scope, stream, outcome.fates)
     return outcome
 
 
@@ -157,13 +158,9 @@ def _is_harmless(
     if stream.contract.runs == "function":
         return bool(stream.call.args) and catches_everything(resolver, stream.call.args[0].value)
     if stream.contract.runs == "futures":
-        if (
-            jobs.are_shared
-            or jobs.are_made_by_helper()
-            or any(t.holder and t.holder.seen for t in traces)
-        ):
-            return True
-    return jobs.cannot_fail() or (stream.contract.runs == "awaitables" and jobs.are_asked())
+        is_asked = any(trace.holder and trace.holder.seen for trace in traces)
+        return is_asked or jobs.are_shared or jobs.are_made_by_helper() or jobs.cannot_fail()
+    return jobs.are_asked() or jobs.cannot_fail()
 
 
 def _fate(
@@ -220,10 +217,9 @@ def _expects_error(resolver: Resolver, site: Expr, stream: Stream) -> bool:
     )
 
 
-def _refine(
+def _find_unreachable_checks(
     resolver: Resolver, scope: Statement, stream: Stream, fates: list[Fate], jobs: Jobs | None
 ) -> None:
-    """Answers the questions that need a trace of their own."""
     unguarded: dict[Shape, Trace] = {}
     for fate in fates:
         shape = without_guards(fate.form.shape)
@@ -231,15 +227,20 @@ def _refine(
             if shape not in unguarded:
                 unguarded[shape] = _trace(resolver, scope, stream, shape, jobs)
             fate.is_check_unreachable = any(c.checked for c in _same(fate, unguarded[shape]))
+
+
+def _find_unwatched_tools(
+    resolver: Resolver, scope: Statement, stream: Stream, fates: list[Fate]
+) -> None:
     tools = stream.contract.tool_errors
-    if tools and stream.call and any(fate.consumer.site for fate in fates):
-        if is_unbounded(resolver, tools, stream.call):
-            trace = _trace(resolver, scope, stream, tools.form.shape, None)
-            for fate in fates:
-                is_open = fate.consumer.kind not in ("", "next") and not _expects_error(
-                    resolver, fate.site, stream
-                )
-                fate.are_tools_unwatched = is_open and not any(c.seen for c in _same(fate, trace))
+    loops = [fate for fate in fates if fate.consumer.site and fate.consumer.kind != "next"]
+    if tools and stream.call and loops and is_unbounded(resolver, tools, stream.call):
+        trace = _trace(resolver, scope, stream, tools.form.shape, None)
+        for fate in loops:
+            is_watched = any(consumer.seen for consumer in _same(fate, trace))
+            fate.are_tools_unwatched = not (
+                is_watched or _expects_error(resolver, fate.site, stream)
+            )
 
 
 def _same(fate: Fate, trace: Trace) -> list[Consumer]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from iterlint.contracts.shapes import (
     NOBODY,
@@ -15,20 +16,20 @@ from iterlint.contracts.shapes import (
     Shape,
     Tag,
 )
-from iterlint.flow import predicates
-from iterlint.flow.predicates import Verdict
-from iterlint.flow.trace import Consumer, Trace
+from iterlint.flow.consumer import predicates
+from iterlint.flow.consumer.predicates import Verdict
+from iterlint.flow.consumer.trace import Consumer, Trace
 from iterlint.flow.values import (
     MAX_DEPTH,
     Env,
     carriers,
+    claimed,
     depth,
     is_tracked,
     is_unclaimed,
     join,
     options,
     parts,
-    with_owner,
 )
 from iterlint.lower.nodes import (
     Call,
@@ -55,7 +56,7 @@ class Frame:
         self.scope = scope
         self.env = env
         self.via = via
-        #: Every value that a variable has held, for handlers and closures, which may run at any time.
+        #: Every value that a variable has held, for handlers and closures: they run at any time.
         self.history: list[tuple[str, Shape]] = list(env.items())
         self.yields: list[tuple[Shape, Statement]] = []
         self.returns: list[tuple[Shape, Statement]] = []
@@ -63,10 +64,26 @@ class Frame:
         self.sorted_out: frozenset[int] = frozenset()
         #: How many enclosing branches may or may not be taken.
         self.doubts = 0
+        #: The same, without the branches whose tests are about the item.
+        self.foreign_doubts = 0
         #: For each loop that is on its error item: the owner, and `doubts` at its start.
         self.on_error: dict[int, int] = {}
         self.in_test = False
         self.in_assert = False
+
+    @contextmanager
+    def testing(self) -> Iterator[None]:
+        outer, self.in_test = self.in_test, True
+        yield
+        self.in_test = outer
+
+    @contextmanager
+    def in_doubt(self) -> Iterator[None]:
+        """For code that may not run. What is known of the path is put back afterwards."""
+        saved = (self.doubts, self.foreign_doubts, self.sorted_out, self.on_error)
+        self.doubts += 1
+        yield
+        self.doubts, self.foreign_doubts, self.sorted_out, self.on_error = saved
 
     def check(self, owner: int) -> None:
         self.trace.check(owner, reacted=not self.in_test)
@@ -116,13 +133,13 @@ class Frame:
         """The error item, if this is a stream or collection that holds it."""
         elements = [option.element for option in options(iterable) if isinstance(option, Many)]
         element = join(elements)
-        if is_unclaimed(element):
+        if is_unclaimed(element) and claimed(element, NOBODY) != element:
             if site not in self.trace.owners_by_site:
                 consumer = Consumer(site, kind, self.via)
                 self.trace.owners_by_site[site] = self.trace.add_consumer(consumer)
             elif kind == "next" and self.trace.calm:
                 return None
-            return with_owner(element, {UNCLAIMED: self.trace.owners_by_site[site]})
+            return claimed(element, self.trace.owners_by_site[site])
         for part in carriers(element):
             consumer = self.trace.consumer(part.owner)
             if consumer.site is None:
@@ -133,15 +150,10 @@ class Frame:
         """Notes a loop whose item is mentioned nowhere between these offsets, its target aside."""
         for name, _ in target_names(target):
             item = self.env.get(name.id)
-            is_whole = isinstance(item, Item) or (isinstance(item, Fault) and name is target)
-            if (
-                is_whole
-                and isinstance(item, (Item, Fault))
-                and self.trace.consumer(item.owner).site is iterable
-            ):
+            if isinstance(item, Item) or (isinstance(item, Fault) and name is target):
+                consumer = self.trace.consumer(item.owner)
                 mentions = len(list(self.scope.outline.occurrences(name.id, start, end)))
-                is_unused = mentions <= (1 if name.binder else 0)
-                self.trace.consumer(item.owner).drained |= is_unused
+                consumer.drained |= consumer.site is iterable and mentions <= bool(name.binder)
 
     def is_keyed_by_future(self, collection: Expr) -> bool:
         return self.trace.are_pinned_keys and last_name(collection) in self.trace.pinned
@@ -158,7 +170,7 @@ class Frame:
                 consumer.early_use = consumer.early_use or where
 
     def log(self, values: Iterable[Shape]) -> None:
-        """Printing or logging. A bare tag tells nobody of the error, unless it has been sorted out."""
+        """Printing or logging. A bare tag tells of no error, unless it has been sorted out."""
         for value in values:
             for part in parts(value):
                 if not isinstance(part, Tag) or part.success or part.owner in self.sorted_out:
@@ -181,8 +193,10 @@ class Frame:
         if not isinstance(collection, Name) or not self._is_private_collection(collection):
             self.trace.pass_on(element)
             return
-        held = [o.element for o in options(self.env.get(collection.id)) if isinstance(o, Many)]
-        self.store(collection.id, Many(join([*held, element])))
+        held = [
+            o.element if isinstance(o, Many) else o for o in options(self.env.get(collection.id))
+        ]
+        self.store(collection.id, Many(join([*filter(carriers, held), element])))
 
     def _is_private_collection(self, name: Name) -> bool:
         if name.id in self.trace.pinned:
@@ -199,7 +213,7 @@ class Frame:
             if binding.kind != "other" and not (is_new and is_sole):
                 return False
         # It may have been handed out while it was still empty.
-        own_use = re.compile(rf"{name.id}\s*(?:[.(:]|\+?=(?![^()]*=))")
+        own_use = re.compile(rf"{name.id}\s*(?:[.(:]|\+?=)")
         return all(
             statement.start >= name.statement.start or own_use.match(statement.masked_head)
             for statement in self.scope.mentioning(name.id)

@@ -70,11 +70,8 @@ def conditions(
         index, parameter = by_name[subject.id]
         default = parameter.default
         is_rebound = len(resolver.bindings.of(definition, subject.id)) > 1
-        if (
-            is_rebound
-            or parameter.kind in ("*", "**")
-            or (default and not isinstance(default, Const))
-        ):
+        is_plain = parameter.kind not in ("*", "**") and (not default or isinstance(default, Const))
+        if is_rebound or not is_plain:
             continue
         position = index if parameter.kind == "positional" else None
         usual = default.value if isinstance(default, Const) else None
@@ -113,12 +110,8 @@ def _comparison(guard: Guard) -> tuple[Expr, str, list[object]]:
     items = other.items if isinstance(other, Display) else [other]
     values = [item.value for item in items if isinstance(item, Const)]
     equals = guard.holds == (test.op in ("==", "is", "in"))
-    if (
-        len(values) != len(items)
-        or (equals and len(values) > 1)
-        or isinstance(subject, Attr)
-        and None in values
-    ):
+    is_null_test = isinstance(subject, Attr) and None in values
+    if len(values) != len(items) or (equals and len(values) > 1) or is_null_test:
         return subject, "", []
     return subject, "equals" if equals else "differs", values
 

@@ -47,11 +47,17 @@ class Hints:
     def is_from_helper(self, name: str) -> bool:
         return any(map(_calls_helper, self._bindings.candidates(self._scope, name)))
 
+    def is_under_type_test(self, statement: Statement) -> bool:
+        return not self._is_silent and any(
+            "isinstance" in clause.words and MENTIONS_ERROR.search(clause.head)
+            for clause in statement.enclosing()
+        )
+
     def may_give_error(self, statement: Statement) -> bool:
         """For a `yield` or a `return`."""
         if self.speaks(statement) or _calls_helper(statement):
             return True
-        if not self._is_silent and "isinstance" in statement.parent.words:
+        if self.is_under_type_test(statement):
             return True
         is_plain = "(" not in statement.masked_head.replace("yield (", "").replace("return (", "")
         names = _VARIABLE.findall(statement.head)

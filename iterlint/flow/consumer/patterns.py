@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from iterlint.contracts.shapes import NOBODY, Item, Known, Shape
-from iterlint.flow import access, predicates
-from iterlint.flow.evaluator import Evaluator
+from iterlint.flow.consumer import access, predicates
+from iterlint.flow.consumer.evaluator import Evaluator
+from iterlint.flow.consumer.predicates import Verdict, for_each
 from iterlint.flow.names import class_names
-from iterlint.flow.predicates import Verdict, for_each
 from iterlint.flow.values import is_tracked
 from iterlint.lower.nodes import Expr, Pattern
 

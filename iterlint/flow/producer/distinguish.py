@@ -17,7 +17,7 @@ from iterlint.contracts.vocabulary import (
     names_success,
     words,
 )
-from iterlint.flow.sketch import CAUGHT, ERROR_TEXT, SUSPECT
+from iterlint.flow.producer.marks import CAUGHT, ERROR_TEXT, SUSPECT, stems_from_exception
 from iterlint.flow.values import field, has_field, options, parts
 from iterlint.source.outline import Statement
 
@@ -152,10 +152,11 @@ def _is_marked(item: Item, statement: Statement) -> bool:
     for key, part in item.fields:
         if _error_tag(key, part) or _holds_error(key, part, statement):
             return True
-        if isinstance(part, Item) and part.kind != "text" and _is_marked(part, statement):
-            # A nested status, such as a tool's result, is data unless the item is a plain pair.
-            if item.length or part.kind == "exception" or (_is_in_handler(statement) and not tags):
-                return True
+        # A nested status, such as a tool's result, is data unless the item is a plain pair.
+        is_wrapper = item.length or (_is_in_handler(statement) and not tags)
+        is_nested = isinstance(part, Item) and part.kind != "text" and _is_marked(part, statement)
+        if is_nested and (is_wrapper or stems_from_exception(part)):
+            return True
     return False
 
 

@@ -1,4 +1,4 @@
-"""What builtins, and library functions with a role in the catalogue, do with a stream or an item."""
+"""What builtins, and functions with a role in the catalogue, do with a stream or an item."""
 
 from __future__ import annotations
 
@@ -6,26 +6,29 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from iterlint.contracts.shapes import Item, Known, Many, Shape
-from iterlint.flow import access, calls, predicates
+from iterlint.flow.consumer import access, calls, predicates
+from iterlint.flow.consumer.predicates import Verdict, for_each
 from iterlint.flow.names import class_names
-from iterlint.flow.predicates import Verdict, for_each
 from iterlint.flow.values import built, carriers, has_field, join, many, maybe, options
 from iterlint.lower.nodes import Call, Const
 
 if TYPE_CHECKING:
-    from iterlint.flow.evaluator import Evaluator
+    from iterlint.flow.consumer.evaluator import Evaluator
 
     Handler = Callable[[Evaluator, Call, list[Shape]], Shape]
 
 
-def call_by_role(
-    frame: Evaluator, role: str, call: Call, values: list[Shape]
-) -> tuple[bool, Shape]:
-    """Whether the role is known for this many arguments, and the call's result."""
+def handler_for(role: str, arguments: int) -> Handler | None:
     handler, least = _HANDLERS.get(role, (None, 0))
-    if handler is None or len(values) < least:
-        return False, None
-    return True, handler(frame, call, values)
+    return handler if arguments >= least else None
+
+
+def _check(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
+    """A function that the user has named as a handler of errors."""
+    frame.pass_on(values)
+    for part in carriers(join(values)):
+        frame.trace.check(part.owner, reacted=True)
+    return None
 
 
 def _unread_element(value: Shape) -> Shape:
@@ -184,6 +187,7 @@ def _getattr(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
 
 #: Each with the least number of arguments that it takes.
 _HANDLERS: dict[str, tuple[Handler, int]] = {
+    "handler": (_check, 1),
     "pass-through": (_first, 1),
     "last-argument": (_last, 1),
     "encode": (_encode, 1),

@@ -8,11 +8,11 @@ from iterlint.contracts.describe import describe
 from iterlint.contracts.model import Contract, ErrorForm
 from iterlint.contracts.shapes import NOBODY, UNCLAIMED, Either, Fault, Item, Key, Many, Shape, Tag
 from iterlint.contracts.vocabulary import is_error_key
-from iterlint.flow.continuation import continuation, enclosing_loop
-from iterlint.flow.declared import Declared
-from iterlint.flow.fates import Outcome
-from iterlint.flow.guards import conditions
-from iterlint.flow.inference import OwnErrors
+from iterlint.flow.consumer.fates import Outcome
+from iterlint.flow.producer.continuation import continuation, enclosing_loop
+from iterlint.flow.producer.declared import Declared
+from iterlint.flow.producer.guards import conditions
+from iterlint.flow.producer.inference import OwnErrors
 from iterlint.flow.values import (
     carriers,
     depth,
@@ -175,7 +175,9 @@ def _kind(shape: Shape) -> object:
     """What a consumer tells one form of error from another by."""
     if not isinstance(shape, Item) or not shape.inferred:
         return shape
-    marks = [(key, part) for key, part in shape.fields if isinstance(part, (Tag, Item))]
+    marks: list[tuple[Key, Shape]] = [
+        (key, part) for key, part in shape.fields if isinstance(part, (Tag, Item))
+    ]
     if not marks and not shape.error_classes:
         marks = [(key, part) for key, part in shape.fields if isinstance(part, Fault)]
     return shape._replace(fields=(), closed=False), frozenset(marks)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from iterlint.contracts.shapes import NOBODY, UNCLAIMED, Fault, Item, Key, Known, Many, Shape, Tag
-from iterlint.flow import access, calls, predicates
-from iterlint.flow.frame import Frame
+from iterlint.flow.consumer import access, calls, predicates
+from iterlint.flow.consumer.frame import Frame
+from iterlint.flow.consumer.predicates import Verdict, for_each, is_false, negated
 from iterlint.flow.names import constants
-from iterlint.flow.predicates import Verdict, for_each, negated
 from iterlint.flow.values import (
     Env,
     built,
@@ -42,12 +43,12 @@ from iterlint.source.outline import Statement
 _COMPARISONS = ("==", "is", "in", "!=", "is not", "not in")
 
 
-class Evaluator(Frame):
+class Evaluator(Frame, ABC):
     """`None` is any value that does not come from the stream."""
 
+    @abstractmethod
     def invoke(self, definition: Statement, env: Env, where: Expr) -> Shape:
         """Runs a helper with these parameters, and gives its result."""
-        raise NotImplementedError
 
     def invoke_method(self, method: Function, item: Item, where: Expr) -> Shape:
         return calls.call_function(self, method, [], [], where, item)
@@ -56,10 +57,8 @@ class Evaluator(Frame):
         return constants(self.resolver, expr)
 
     def test(self, expr: Expr) -> Verdict:
-        outer, self.in_test = self.in_test, True
-        verdict = self.truth(self.evaluate(expr))
-        self.in_test = outer
-        return verdict
+        with self.testing():
+            return self.truth(self.evaluate(expr))
 
     def evaluate(self, expr: Expr) -> Shape:
         if isinstance(expr, Name):
@@ -89,9 +88,8 @@ class Evaluator(Frame):
         self.env = {name: value for name, value in outer.items() if name not in function.parameters}
         if function.parameters:
             self.store(function.parameters[0], argument)
-        self.doubts += 1
-        result = self.evaluate(function.body)
-        self.doubts -= 1
+        with self.in_doubt():
+            result = self.evaluate(function.body)
         self.env = outer
         return result
 
@@ -159,12 +157,12 @@ class Evaluator(Frame):
         for test in clause.tests:
             verdicts.append(verdict := self.test(test))
             self.doubts += verdict is None
-            if verdict and not verdict.value:
+            if is_false(verdict):
                 break
         else:
             self.react_to(verdicts)
         self.in_assert = in_assert
-        return all(verdict is None or verdict.value for verdict in verdicts)
+        return not any(map(is_false, verdicts))
 
     def _operation(self, expr: Op) -> Shape:
         op, operands = expr.op, expr.operands
@@ -245,10 +243,8 @@ class Evaluator(Frame):
         if verdict := self.test(test):
             self.react_to([verdict])
             return self.evaluate(body if verdict.value else otherwise)
-        self.doubts += 1
-        result = join([self.evaluate(body), self.evaluate(otherwise)])
-        self.doubts -= 1
-        return result
+        with self.in_doubt():
+            return join([self.evaluate(body), self.evaluate(otherwise)])
 
     def is_per_item(self, expr: Expr) -> bool:
         """Whether an expression is about a comprehension's variable, as in `any(...)`."""

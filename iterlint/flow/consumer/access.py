@@ -28,7 +28,7 @@ from iterlint.resolve.classes import ancestry
 from iterlint.resolve.refs import Class, Function
 
 if TYPE_CHECKING:
-    from iterlint.flow.evaluator import Evaluator
+    from iterlint.flow.consumer.evaluator import Evaluator
 
 _EXCEPTION_DETAILS = ("args", "message", "__traceback__", "__cause__")
 _SPELLS_TAG = ("value", "name", "lower", "upper", "strip", "casefold", "__name__", "split")
@@ -67,11 +67,8 @@ def _attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
 
 def _undeclared(frame: Evaluator, item: Item, key: object) -> Shape:
     """A field that the producer may have set, though that was not seen."""
-    if (
-        item.owner == NOBODY
-        and isinstance(key, str)
-        and any(isinstance(p, Many) for _, p in item.fields)
-    ):
+    holds_items = item.owner == NOBODY and any(isinstance(part, Many) for _, part in item.fields)
+    if holds_items and isinstance(key, str):
         frame.trace.pass_on(item)  # The result that holds the items may sum them up.
     if not item.inferred or (item.closed and item.kind != "object"):
         return None
@@ -102,7 +99,7 @@ def method_of(frame: Evaluator, item: Item, name: str) -> Function | None:
 
 
 def lookup(frame: Evaluator, base: Shape, key: Expr, where: Expr, absent: Shape = None) -> Shape:
-    """`base[key]`, or `base.get(key)`, which gives `absent` for a key that is known to be missing."""
+    """`base[key]`, or `base.get(key)`, which gives `absent` for a key known to be missing."""
     frame.dereference(base, where)
     keys = frame.constants(key) if carriers(base) and not is_op(key, "slice") else None
     site = where.base if isinstance(where, Index) else where

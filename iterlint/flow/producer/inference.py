@@ -9,10 +9,11 @@ from iterlint.contracts.describe import describe
 from iterlint.contracts.model import ErrorForm
 from iterlint.contracts.shapes import Item, Shape
 from iterlint.contracts.vocabulary import names_problem_list
-from iterlint.flow.continuation import continuation
-from iterlint.flow.distinguish import Yielded, may_be_error, split, variants
-from iterlint.flow.guards import conditions
-from iterlint.flow.sketch import SUSPECT, Sketcher
+from iterlint.flow.producer.continuation import continuation
+from iterlint.flow.producer.distinguish import Yielded, may_be_error, split, variants
+from iterlint.flow.producer.guards import conditions
+from iterlint.flow.producer.marks import SUSPECT, stems_from_exception
+from iterlint.flow.producer.sketch import Sketcher
 from iterlint.lower.parse import head_of
 from iterlint.resolve.functions import yields_of
 from iterlint.resolve.resolver import Resolver
@@ -45,11 +46,8 @@ def own_errors(resolver: Resolver, definition: Statement) -> OwnErrors:
         delegates and not all(map(_is_problem_report, errors))
     )
     if not has_others or names_problem_list(definition.name):
-        return OwnErrors(
-            are_all=all(isinstance(e.shape, Item) and e.shape.kind == "exception" for e in errors)
-            or has_others
-            or delegates
-        )
+        is_sure = has_others or delegates or all(stems_from_exception(e.shape) for e in errors)
+        return OwnErrors(are_all=is_sure)
     forms = []
     for shape, statement in errors:
         when = conditions(resolver, statement)

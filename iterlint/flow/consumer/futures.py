@@ -24,6 +24,7 @@ from iterlint.source.outline import Statement
 
 _CATCHES_ALL = re.compile(r"except\s*:|.*\b(Base)?Exception\b", re.DOTALL)
 _ASKS = re.compile(r"\.(?:result|exception|add_done_callback)\(")
+_MAY_RAISE = re.compile(r"\b(?:await|raise)\b")
 _EMPTY = ("list", "set", "dict", "collect")
 
 
@@ -169,9 +170,8 @@ def _is_guarded(block: list[Statement]) -> bool:
             is_guarded |= any(_CATCHES_ALL.match(handler.masked_head) for handler in handlers)
         elif statement.keyword in ("with", "for", "while") and _is_guarded(statement.body):
             is_guarded = True
-        elif statement.keyword not in ("except", "finally", "def"):
-            if re.search(
-                r"\b(await|raise)\b", statement.outline.mask[statement.start : statement.end]
-            ):
-                return False
+        elif statement.keyword not in ("except", "finally", "def") and _MAY_RAISE.search(
+            statement.outline.mask, statement.start, statement.end
+        ):
+            return False
     return is_guarded

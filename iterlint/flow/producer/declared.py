@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,9 +18,9 @@ from iterlint.contracts.vocabulary import (
     names_error_type,
     normalised,
 )
-from iterlint.flow.inference import relays_queue
-from iterlint.flow.instances import foreign_instance, own_instance
 from iterlint.flow.names import ClassName, base_names, class_names
+from iterlint.flow.producer.inference import relays_queue
+from iterlint.flow.producer.instances import foreign_instance, own_instance
 from iterlint.lower.nodes import Attr, Call, Const, Expr, Index, last_name, unawaited
 from iterlint.lower.parse import head_of
 from iterlint.lower.signature import signature_of
@@ -149,6 +150,9 @@ def _split(resolver: Resolver, members: list[Expr]) -> tuple[list[Item], bool]:
 def _error_instance(resolver: Resolver, cls: ClassName) -> Item | None:
     if not names_error_type(cls.name):
         return None
+    if not cls.definition and not hasattr(builtins, cls.name):
+        # A library's `Error` may be an event as well as an exception.
+        return Item("object", error_classes=(cls.name,), inferred=True)
     if not cls.definition:
         return foreign_instance(cls.name, (), ())
     fields: list[tuple[Key, Shape]] = []
@@ -156,8 +160,8 @@ def _error_instance(resolver: Resolver, cls: ClassName) -> Item | None:
         if is_error_key(parameter.name) or parameter.name in TEXT_KEYS:
             fields.append((parameter.name, Fault()))
         elif parameter.name in (*KIND_KEYS, *STATUS_KEYS) and parameter.annotation:
-            if len(values := _tag_values(resolver, parameter.annotation)) == 1:
-                fields.append((parameter.name, Tag(values[0])))
+            values = _tag_values(resolver, parameter.annotation)
+            fields += [(parameter.name, Tag(value)) for value in values if len(values) == 1]
     item = own_instance(resolver, cls.definition, dict(fields))
     return item if fields or item.kind != "mapping" else None
 
