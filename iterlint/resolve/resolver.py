@@ -25,6 +25,7 @@ from iterlint.lower.parse import head_of, quoted_annotation
 from iterlint.resolve import classes, functions, modules
 from iterlint.resolve.annotations import instances_of
 from iterlint.resolve.bindings import Binding, Bindings
+from iterlint.resolve.collections import added_later
 from iterlint.resolve.fixpoint import Fixpoint
 from iterlint.resolve.project import Project
 from iterlint.resolve.refs import (
@@ -276,6 +277,8 @@ class Resolver:
             values = [value for _, value in expr.pairs]
         elif isinstance(expr, Comprehension):
             values = expr.results[-1:] if keyed else expr.results[:1]
+        if isinstance(expr, Display) or (isinstance(expr, Dict) and keyed):
+            values = values or added_later(expr)
         return NOTHING.union(*[self.data(value) for value in values]) if values else UNKNOWN
 
     def _call(self, call: Call) -> Refs:

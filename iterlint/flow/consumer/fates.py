@@ -174,8 +174,8 @@ def _fate(
         if form.after_error != "raises" or consumer.leaves or consumer.kind in ("next", "")
     ]
     form, consumer = (losable or primary)[0]
-    if not consumer.kind and consumer.touched and stream.contract.runs != "futures":
-        consumer.kind = "collect"  # The list is used, though none of its items is.
+    if not consumer.kind and consumer.counted:
+        consumer.kind = "collect"
     sites = [c.via or c.site for _, c in (*losable, *uses) if c.site]
     site = sites[0] if sites else stream.call
     if site is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 
 from iterlint.contracts.shapes import (
     NOBODY,
@@ -44,6 +45,7 @@ from iterlint.lower.nodes import (
 from iterlint.lower.parse import head_of
 from iterlint.source.outline import Statement
 
+_OWN_USE = re.compile(r"\s*(?:[.(:]|\+?=)")
 _EMPTY_COLLECTIONS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict")
 
 
@@ -213,9 +215,12 @@ class Frame:
             if binding.kind != "other" and not (is_new and is_sole):
                 return False
         # It may have been handed out while it was still empty.
-        own_use = re.compile(rf"{name.id}\s*(?:[.(:]|\+?=)")
+        outline = self.scope.outline
         return all(
-            statement.start >= name.statement.start or own_use.match(statement.masked_head)
-            for statement in self.scope.mentioning(name.id)
-            if statement.keyword not in ("if", "elif", "while")
+            _OWN_USE.match(outline.mask, at + len(name.id))
+            or outline.mask[at - 1] == "."
+            or outline.statement_at(at).keyword in ("if", "elif", "while")
+            for at in takewhile(
+                lambda at: at < name.statement.start, self.scope.occurrences(name.id)
+            )
         )

@@ -10,7 +10,7 @@ from iterlint.flow.consumer import access, calls, predicates
 from iterlint.flow.consumer.predicates import Verdict, for_each
 from iterlint.flow.names import class_names
 from iterlint.flow.values import built, carriers, has_field, join, many, maybe, options
-from iterlint.lower.nodes import Call, Const
+from iterlint.lower.nodes import Call, Const, last_name
 
 if TYPE_CHECKING:
     from iterlint.flow.consumer.evaluator import Evaluator
@@ -51,6 +51,11 @@ def _nothing(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
 
 def _length(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
     frame.truth(values[0])
+    expects_none = frame.in_assert and call.statement.masked_head.endswith("== 0")
+    for part in carriers(values[0]):
+        frame.trace.consumer(part.owner).counted = True
+        if expects_none and f"len({last_name(call.args[0].value)}) == 0" in call.statement.head:
+            frame.check(part.owner)
     return None
 
 
@@ -105,7 +110,9 @@ def _reduce(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
         # An item that fails `all(isinstance(x, Row) for x in rows)` changes the answer.
         verdict = frame.truth(values[0].element)
         if verdict and not verdict.value and frame.resolver.role(call.func) == "all":
-            frame.react_to([verdict._replace(basis="outcome") if frame.in_assert else verdict])
+            frame.react_to(
+                [verdict._replace(basis="outcome") if verdict.basis == "variant" else verdict]
+            )
     frame.truth(frame.read(element))
     return None
 

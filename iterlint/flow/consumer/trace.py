@@ -34,6 +34,8 @@ class Consumer:
     #: Whether any variable that holds the item, or a part of it, was read.
     touched: bool = False
     drained: bool = False
+    #: Whether the length of its list was taken, which counts failures as results.
+    counted: bool = False
     #: Whether the error item may end the loop, and whether it surely does.
     may_leave: bool = False
     leaves: bool = False

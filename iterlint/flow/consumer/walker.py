@@ -34,6 +34,7 @@ from iterlint.lower.parse import head_of
 from iterlint.resolve.functions import is_generator
 from iterlint.source.outline import CONTINUATIONS, Statement
 
+_ALL_LOCALS = re.compile(r"(?<!in )\blocals\(")
 _JUMP = re.compile(r"\b(?:return|raise|break|continue|locals|exit|fail)\b")
 
 
@@ -65,6 +66,10 @@ class Walker(Evaluator):
             else:
                 returned = [value for value, _ in helper.returns]
                 results[key] = join([*returned, *([Known(None, NOBODY)] if falls_off else [])])
+                for owner in {part.owner for part in carriers(results[key]) if part.owner > known}:
+                    # It only gathers the items, so they are the caller's to look at.
+                    collector = self.trace.consumer(owner)
+                    collector.site, collector.kind, collector.via = where, "collect", self.via
                 if not returned and not falls_off:
                     self.trace.raising_helpers.add(key)
         if key in self.trace.raising_helpers:
@@ -140,7 +145,7 @@ class Walker(Evaluator):
     def head(self, statement: Statement) -> Head | None:
         """The parsed head, if it has anything to do with the stream."""
         is_origin = self.trace.origin and self.trace.origin.statement is statement
-        if self.env and "locals" in statement.words:
+        if self.env and "locals" in statement.words and _ALL_LOCALS.search(statement.masked_head):
             self.pass_on(self.env.values())
         if not is_origin and (not self.env or statement.words.isdisjoint(self.env)):
             return None
@@ -185,6 +190,8 @@ class Walker(Evaluator):
         elif keyword == "raise":
             for owner in self.sorted_out:
                 self.trace.check(owner, reacted=True)
+            for owner in self.trace.checks[-1:]:  # It may be a helper that ends its caller's loop.
+                self.trace.consumer(owner).may_leave = True
             raised = [head.value, *head.others] if head else []
             for value in [self.evaluate(expr) for expr in raised if expr]:
                 self.trace.pass_on(value)

@@ -27,6 +27,8 @@ class Continuation(NamedTuple):
 
 
 def continuation(resolver: Resolver, statement: Statement) -> Continuation:
+    if _raises_later(statement):
+        return Continuation("raises")
     may_stop = is_bounded = False
     place = statement
     while place.keyword not in SCOPES:
@@ -105,6 +107,18 @@ def _is_read_next(attempt: Statement, name: str, binders: set[Statement], has_fl
             )
         if any(step.keyword in (*_EXITS, "continue") for step in inner):
             return False
+    return False
+
+
+def _raises_later(statement: Statement) -> bool:
+    """Whether the error is kept in a variable, to be raised when the loop is over."""
+    loop = enclosing_loop(statement)
+    for raising in statement.scope.mentioning("raise") if loop else ():
+        guard = raising.parent
+        if loop and guard.keyword == "if" and guard.start >= loop.end:
+            names = [word for word in guard.words if MENTIONS_ERROR.search(word)]
+            if any(re.search(rf"\b{name}\s*=(?!=)", loop.text) for name in names):
+                return True
     return False
 
 

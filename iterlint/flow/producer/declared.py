@@ -64,22 +64,28 @@ def declared_result(resolver: Resolver, definition: Statement) -> Declared:
     sources = [parameter.annotation_source for parameter in signature.parameters]
     if any(isinstance(s, Statement) and _same_items(s, annotation.statement) for s in sources):
         return UNDECLARED  # It passes on what it is given, and its caller knows what that is.
-    is_relay = relays_queue(resolver, definition)
-    # A union of every event is written on functions that make only a few of them.
-    is_opaque = is_relay or _is_opaque(resolver, definition)
     if library := _catalogued_items(resolver, members):
-        return Declared(library.relayed()) if is_opaque or not library.calls else UNDECLARED
-    shapes = [
-        shape
-        for shape in _errors(resolver, members)
-        if is_opaque
-        or not shape.error_classes
-        or shape.kind == "exception"
-        or shape.error_classes[0] in definition.text
-    ]
-    return Declared(
-        _contract(shapes or (_tagged_errors(resolver, members) if is_relay else []), annotation)
-    )
+        # Whether a function passes on a library's errors is for its body to show.
+        return UNDECLARED if library.calls else Declared(library.relayed())
+    is_relay = relays_queue(resolver, definition)
+    is_opaque = is_relay or _is_opaque(resolver, definition)
+    shapes = [item for item in _errors(resolver, members) if _is_meant(item, definition, is_opaque)]
+    if is_relay and not errors:
+        shapes = shapes or _tagged_errors(resolver, members)
+    return Declared(_contract(shapes, annotation))
+
+
+def _is_meant(error: Item, definition: Statement, is_opaque: bool) -> bool:
+    """Whether a function can be taken at its annotation's word that it gives this error."""
+    if not error.error_classes:
+        return True
+    name = error.error_classes[0]
+    if re.search(
+        rf"\bif isinstance\(.*\b{name}\b.*\n(?:.*\n){{0,3}}?\s*(?:raise|break)\b", definition.text
+    ):
+        return False
+    # A union of every event is written on functions that make only a few of them.
+    return is_opaque or error.kind == "exception" or name in definition.head
 
 
 def _same_items(parameter: Statement, result: Statement) -> bool:

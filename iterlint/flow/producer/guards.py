@@ -63,7 +63,13 @@ def conditions(
     found = []
     for guard in guards(statement, among or [parameter.name for parameter in parameters]):
         subject, test, values = _comparison(guard)
-        if isinstance(subject, Attr) and guard.otherwise_raises and _is_own(subject) and test:
+        # A precondition, further up, is no mode.
+        is_beside = statement.parent in (
+            subject.statement.parent,
+            *subject.statement.opener.clauses,
+        )
+        is_switch = guard.otherwise_raises and is_beside and statement.parent is not definition
+        if isinstance(subject, Attr) and is_switch and _is_own(subject) and test:
             return None
         if not isinstance(subject, Name) or subject.id not in by_name or not test:
             continue

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from iterlint.lower.nodes import Attr, Call, Expr, last_name
+from iterlint.lower.nodes import Attr, Call, Comprehension, Expr, last_name
 from iterlint.lower.parse import head_of
 from iterlint.source.outline import Statement
 
@@ -17,6 +17,15 @@ def submitted(call: Call) -> list[Expr]:
         found.args[0].value for found in _calls_of(call.statement.scope, "submit") if found.args
     ]
     return work[:1] if len({last_name(function) for function in work}) == 1 else []
+
+
+def spawned(scope: Statement) -> list[Call]:
+    """For `await task`: the call that the same scope makes its tasks of, if there is just one."""
+    tasks = [*_calls_of(scope, "create_task"), *_calls_of(scope, "as_completed")]
+    given = [task.args[0].value for task in tasks if task.args]
+    work = [value.results[0] if isinstance(value, Comprehension) else value for value in given]
+    calls = [call for call in work if isinstance(call, Call)]
+    return calls[:1] if len({last_name(call.func) for call in calls}) == 1 else []
 
 
 def enqueued(call: Call) -> list[Expr]:

@@ -13,8 +13,10 @@ from iterlint.resolve.bindings import Bindings
 from iterlint.source.outline import Statement
 
 # A call that is found without knowing any variable's type: `f(`, `self.f(`, `module.f(`.
+# Or an awaited task.
 _NEAR_CALL = re.compile(
-    r"(?:(?:^return|yield)(?:\s+\w+\s*,)?|=)[\s(]*(?:await\s+)?(?:\w+\s*\.\s*)?\w+\s*\("
+    r"(?:(?:^return|yield)(?:\s+\w+\s*,)?|=)[\s(]*"
+    r"(?:(?:await\s+)?(?:\w+\s*\.\s*)?\w+\s*\(|await\s+\w+\Z)"
 )
 _VARIABLE = re.compile(r"(?<![.\w\"'])[^\W\d]\w*\b(?!\s*[(=])")
 _STORE = re.compile(r'(?:\.\w+|\("+\))(?:\s*=(?!=)|\.append\b)')

@@ -157,7 +157,17 @@ def _merged(forms: Iterable[ErrorForm], scope: Statement) -> tuple[ErrorForm, ..
 
     def rank(form: ErrorForm) -> tuple[object, ...]:
         is_foreign = not form.emitter or form.emitter.filename != scope.outline.path
-        return form.secondary, is_foreign, form.emitter or (), sort_key(form.shape), repr(form[1:])
+        is_narrow = (
+            isinstance(form.shape, Item) and form.shape.kind == "exception" and form.shape.closed
+        )
+        return (
+            form.secondary,
+            is_narrow,
+            is_foreign,
+            form.emitter or (),
+            sort_key(form.shape),
+            repr(form[1:]),
+        )
 
     ranked = sorted(set(forms), key=rank)
     shapes: dict[object, Shape] = {}

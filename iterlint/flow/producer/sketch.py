@@ -11,6 +11,7 @@ from iterlint.contracts.vocabulary import (
 )
 from iterlint.flow.names import class_names, constants, is_member
 from iterlint.flow.producer.guards import conditions, excludes_errors, guards
+from iterlint.flow.producer.handoffs import spawned
 from iterlint.flow.producer.helpers import sketch_call
 from iterlint.flow.producer.hints import Hints
 from iterlint.flow.producer.instances import (
@@ -131,6 +132,8 @@ class Sketcher:
         return Item("mapping", tuple(fields.items()), closed=closed, inferred=True)
 
     def _operation(self, expr: Op, is_whole: bool) -> Shape:
+        if expr.op == "await" and isinstance(expr.operands[0], Name) and is_whole:
+            return join([self.sketch(call) for call in spawned(expr.statement.scope)])
         if expr.op in ("await", ":="):
             return self.sketch(expr.operands[-1], is_whole)
         if expr.op in ("if", "or"):
