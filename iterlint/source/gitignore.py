@@ -1,4 +1,4 @@
-"""Ignore files, as git reads them while it walks down a tree."""
+"""Which ignore files apply while walking down a tree. pathspec matches their patterns."""
 
 from __future__ import annotations
 
@@ -6,21 +6,15 @@ import fnmatch
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import RegexPattern
 
 IGNORE_FILES = (".gitignore", ".ignore")
-
-_TOKEN = r"(?<![^/])\*\*(?:/|$)|\[[!^]?.[^]]*]|\\.|."
-_WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-
-
-class _Pattern(NamedTuple):
-    ignores: bool
-    #: Whether it is about the path from the ignore file's folder, or about a name at any depth.
-    anchored: bool
-    #: Matches a folder with a slash after it.
-    regex: str
+# Escapes, and the classes that git reads in its own way.
+_UNLIKE_FNMATCH = re.compile(r"\\.?|\[(?:\^|.*[\\:]).*")
 
 
 class IgnoreFile:
@@ -30,22 +24,30 @@ class IgnoreFile:
         self._prefix_length = len(os.path.join(folder, ""))
         try:
             with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-                lines = file.read().split("\n")
+                lines = [line.rstrip("\n") for line in file if line.strip() and line[0] != "#"]
         except OSError:  # As for git, a file that cannot be read ignores nothing.
             lines = []
-        patterns = [_parse(line) for line in lines if line.strip() and not line.startswith("#")]
-        # The last match decides. Neighbours that agree are tried as one expression, for speed.
-        runs = (list(run) for _, run in groupby(reversed(patterns), key=lambda p: p.ignores))
-        self._runs = [
-            (run[0].ignores, _join(run, anchored=False), _join(run, anchored=True)) for run in runs
-        ]
+        # pathspec takes a microsecond for each line and entry, so it is asked only where names fit.
+        self._lines = [(_name_glob(line), line) for line in reversed(lines)]
+        globs = {glob for glob, _ in self._lines}
+        self._names = {glob for glob in globs if not any(mark in glob for mark in "*?[")}
+        self._wildcards = re.compile("|".join(map(fnmatch.translate, globs - self._names)) or "/")
 
-    def verdict(self, path: str, name: str) -> bool | None:
-        """True to ignore, false to let in again, None for no word. A folder ends in a slash."""
-        relative = path[self._prefix_length :].replace(os.sep, "/")
-        for ignores, names, paths in self._runs:
-            if names.fullmatch(name) or paths.fullmatch(relative):
-                return ignores
+    def verdict(self, entry: os.DirEntry[str]) -> bool | None:
+        """True to ignore, false to let in again, None for no word. The last line decides."""
+        name, is_folder = entry.name, entry.is_dir(follow_symlinks=False)
+        if name not in self._names and not self._wildcards.match(name):
+            return None
+        relative = entry.path[self._prefix_length :].replace(os.sep, "/")
+        for glob, line in self._lines:
+            fits = glob == name if glob in self._names else fnmatch.fnmatchcase(name, glob)
+            if not fits or (line.rstrip().endswith("/") and not is_folder):
+                continue
+            for pattern in _patterns(line):
+                found = pattern.match_file(relative)
+                # A captured slash is a match of a folder above, which the walk has let in.
+                if found and not found.match.lastindex:
+                    return pattern.include
         return None
 
 
@@ -63,28 +65,23 @@ def ignore_files_in(
 
 
 def is_ignored(entry: os.DirEntry[str], ignore_files: Iterable[IgnoreFile]) -> bool:
-    slash = "/" * entry.is_dir(follow_symlinks=False)
     for file in ignore_files:
-        if (verdict := file.verdict(entry.path + slash, entry.name + slash)) is not None:
+        if (verdict := file.verdict(entry)) is not None:
             return verdict
     return False
 
 
-def _parse(line: str) -> _Pattern:
-    line = line if line.endswith("\\ ") else line.rstrip(" ")
-    glob = re.sub(r"\*{3,}", "**", line).removeprefix("!").removesuffix("/")
-    regex = "".join(map(_translate, re.findall(_TOKEN, glob.removeprefix("/"))))
-    ending = "(?<!/)/" if line.endswith("/") else "(?<!/)/?"
-    return _Pattern(not line.startswith("!"), "/" in glob, regex + ending)
+def _name_glob(line: str) -> str:
+    """What the name of an entry must fit for the line to be about it."""
+    name = line.rstrip().rstrip("/").removeprefix("!").rpartition("/")[2]
+    return _UNLIKE_FNMATCH.sub("*", name.replace("\\#", "#"))
 
 
-def _translate(token: str) -> str:
-    if token in _WILDCARDS:
-        return _WILDCARDS[token]
-    if token.startswith("["):
-        return "(?!/)" + fnmatch.translate(token.replace("[^", "[!"))[: -len(r"\Z")]
-    return re.escape(token[-1])
+@cache
+def _patterns(line: str) -> Sequence[RegexPattern]:
+    from pathspec import GitIgnoreSpec
 
-
-def _join(patterns: Iterable[_Pattern], *, anchored: bool) -> re.Pattern[str]:
-    return re.compile("|".join(p.regex for p in patterns if p.anchored == anchored), re.DOTALL)
+    try:
+        return GitIgnoreSpec.from_lines([re.sub(r"/\s*\Z", "", line)], backend="simple").patterns
+    except (ValueError, re.error):  # git passes over a line that makes no sense.
+        return ()

@@ -205,4 +205,4 @@ def test_a_run_with_nothing_to_analyse_imports_nothing_heavy(project):
     )
     imported = set(run(sys.executable, "-c", script).out.split())
     assert "iterlint.engine" in imported
-    assert not imported & {"libcst", "flake8", "xml", "subprocess", "multiprocessing"}
+    assert not imported & {"libcst", "flake8", "xml", "subprocess", "multiprocessing", "pathspec"}

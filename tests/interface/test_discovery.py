@@ -91,3 +91,13 @@ def test_ignore_files_are_read_as_git_reads_them(project, seed):
         project.write({f"{folder}.gitignore": "\n".join(lines)})
     untracked = git("ls-files", "--others", "--exclude-standard", "*.py")
     assert project.files() == untracked.splitlines()
+
+
+@pytest.mark.parametrize(
+    "lines", ["*\n!*/\n!a.py", "src/*\n!src/keep/\nb.py", "src/**\n!*/\n!a.py"]
+)
+def test_a_folder_that_is_let_in_again_is_judged_entry_by_entry(project, lines):
+    git("init")
+    touch(project, "src/keep/a.py src/keep/b.py")
+    project.write({".gitignore": lines})
+    assert project.files() == ["src/keep/a.py"]
