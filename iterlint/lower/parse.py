@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import ast
+import re
 import warnings
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from iterlint.lower.limits import exceeded_limit
 from iterlint.lower.nodes import Expr, Head
+from iterlint.lower.structure import is_misplaced
+from iterlint.lower.tables import thinned
+from iterlint.source.mask import with_plain_brackets
 from iterlint.source.outline import Outline, Statement
 
 if TYPE_CHECKING:
@@ -20,7 +26,7 @@ EXPRESSION = "expression"
 #: What makes each kind of head a whole statement: text before it, and text after it.
 _WRAPPERS = {
     **dict.fromkeys(("if", "while", "for", "with", "def", "class"), ("", " 0")),
-    EXPRESSION: ("(", "\n)"),
+    **dict.fromkeys((EXPRESSION, "@"), ("(", "\n)")),
     "elif": ("", " 0"),
     "else": ("if 0: 0\n", " 0"),
     "try": ("", " 0\nfinally: 0"),
@@ -51,7 +57,7 @@ def head_of(statement: Statement) -> Head:
 
 def quoted_annotation(text: str, statement: Statement) -> Expr | None:
     """The expression in a string that is used as a type."""
-    if exceeded_limit(text.replace("[", "(").replace("]", ")")):
+    if exceeded_limit(text, with_plain_brackets(text)):
         return None
     try:
         return _visit(statement, f"({text})\n")[0].head.value
@@ -61,22 +67,7 @@ def quoted_annotation(text: str, statement: Statement) -> Expr | None:
 
 def span_of(expr: Expr) -> tuple[int, int]:
     """An expression's offsets. This parses its statement again, so it is for findings only."""
-    from libcst.metadata import MetadataWrapper, PositionProvider
-
-    statement = expr.statement
-    code, origin = _standalone(statement)
-    try:
-        visitor, module = _visit(statement, code)
-    except Exception:  # It was lowered from its respelling.
-        return statement.start, statement.head_end
-    positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
-    where = positions[visitor.originals[expr.ordinal]]
-    lines = code.split("\n")
-    start, end = (
-        origin + sum(map(len, lines[: point.line - 1])) + point.line - 1 + point.column
-        for point in (where.start, where.end)
-    )
-    return start, end
+    return _spans(expr.statement)[expr.ordinal]
 
 
 def check_syntax(outline: Outline) -> None:
@@ -85,43 +76,88 @@ def check_syntax(outline: Outline) -> None:
     The host's parser is several times faster than LibCST, which has the last word on what the host
     rejects, since the file may be written for a newer Python.
     """
-    if len(outline.text) <= _CHECKED_WHOLE and _host_tree(outline.text) is None:
-        for statement in outline.root.walk(into_scopes=True):
-            head_of(statement)
+    if len(outline.text) > _CHECKED_WHOLE or _host_tree(outline.text):
+        return
+    for statement in outline.root.walk(into_scopes=True):
+        head_of(statement)
+        if is_misplaced(statement):
+            outline.report(statement.start, "this statement is out of place")
 
 
 def _lower(statement: Statement) -> Head:
-    if reason := exceeded_limit(statement.masked_head):
+    head, masked = thinned(statement.head, statement.masked_head)
+    if reason := exceeded_limit(head, masked, statement.keyword):
         statement.outline.report(statement.start, reason)
         return Head(opaque=True)
-    code, _ = _standalone(statement)
+    code, _ = _standalone(statement, head)
     try:
-        return _visit(statement, code)[0].head
+        return _parse(statement, code)[0].head
+    except MemoryError:
+        raise
+    except Exception:
+        is_valid = _host_tree(code) is not None
+    reason = (
+        "LibCST cannot parse this statement" if is_valid else "this statement is not valid Python"
+    )
+    statement.outline.report(statement.start, reason)
+    return Head(opaque=True)
+
+
+def _parse(statement: Statement, code: str) -> tuple[StatementVisitor, Module]:
+    """LibCST rejects a few valid spellings, and takes the same code in its usual one."""
+    try:
+        return _visit(statement, code)
     except MemoryError:
         raise
     except Exception:  # LibCST fails in many ways besides `ParserSyntaxError`.
-        tree = _host_tree(code)
-    if tree is None:
-        statement.outline.report(statement.start, "this statement is not valid Python")
-        return Head(opaque=True)
-    try:
-        # LibCST rejects a few valid spellings, and takes the same code in its usual one.
-        return _visit(statement, ast.unparse(_PlainTargets().visit(tree)) + "\n")[0].head
-    except Exception:
-        statement.outline.report(statement.start, "LibCST cannot parse this statement")
-        return Head(opaque=True)
+        if (tree := _host_tree(code)) is None:
+            raise
+    for node in tree.body:
+        if isinstance(node, ast.AnnAssign):
+            node.simple = 1  # `(x): int` as `x: int`.
+    return _visit(statement, ast.unparse(tree) + "\n")
 
 
-class _PlainTargets(ast.NodeTransformer):
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        node.simple = 1  # `(x): int` as `x: int`.
-        return node
+@lru_cache(maxsize=1)  # One table may hold many findings.
+def _spans(statement: Statement) -> list[tuple[int, int]]:
+    """The offsets of a head's expressions, by ordinal."""
+    from libcst.metadata import MetadataWrapper, PositionProvider
+
+    code, origin = _standalone(statement, thinned(statement.head, statement.masked_head)[0])
+    visitor, module = _parse(statement, code)
+    positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+    parsed = module.code  # Positions are in this text, and LibCST drops a few kinds of space.
+    starts = _line_starts(parsed)
+    spans = [
+        (starts[at.start.line] + at.start.column, starts[at.end.line] + at.end.column)
+        for at in map(positions.__getitem__, visitor.originals)
+    ]
+    if parsed != code:
+        written = dict(zip(_host_spans(parsed), _host_spans(code), strict=False))
+        spans = [written.get(span, span) for span in spans]
+    return [(origin + start, origin + end) for start, end in spans]
 
 
-def _standalone(statement: Statement) -> tuple[str, int]:
+def _line_starts(code: str) -> list[int]:
+    """By row, which counts from 1."""
+    return [0, 0, *(newline.end() for newline in re.finditer("\n", code))]
+
+
+def _host_spans(code: str) -> Iterator[tuple[int, int]]:
+    lines, starts = code.split("\n"), _line_starts(code)
+
+    def offset(row: int, size: int) -> int:  # `ast` counts columns in bytes.
+        return starts[row] + len(lines[row - 1].encode()[:size].decode(errors="ignore"))
+
+    for node in ast.walk(_host_tree(code) or ast.Pass()):
+        if isinstance(node, ast.expr) and node.end_lineno and node.end_col_offset:
+            yield offset(node.lineno, node.col_offset), offset(node.end_lineno, node.end_col_offset)
+
+
+def _standalone(statement: Statement, head: str) -> tuple[str, int]:
     """A head as a whole statement, and the offset in the file at which that text would start."""
     before, after = _WRAPPERS.get(statement.keyword, ("", ""))
-    head = statement.head[_SKIPPED.get(statement.keyword, 0) :].lstrip()
+    head = head[_SKIPPED.get(statement.keyword, 0) :].lstrip()
     return f"{before}{head}{after}\n", statement.head_end - len(head) - len(before)
 
 

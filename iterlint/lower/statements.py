@@ -14,8 +14,10 @@ class StatementVisitor(ExpressionVisitor):
     def lower(self, node: cst.CSTNode) -> Head:
         if isinstance(node, cst.SimpleStatementLine):
             self._simple(node.body[0])
-        else:
+        elif self.statement.keyword:
             self._compound(node)
+        else:
+            raise SyntaxError("a compound statement must start its line")
         return self.head
 
     def _simple(self, node: cst.BaseSmallStatement) -> None:

@@ -46,7 +46,11 @@ def mask(text: str) -> str:
     masked = masked.replace("\t", " ")  # Indentation that is valid compares alike at any tab width.
     if "\\" in masked:
         masked = _LONE_BACKSLASH.sub(_indent_after_backslash, masked).replace("\\\n", "  ")
-    return masked.replace("[", "(").replace("{", "(").replace("]", ")").replace("}", ")")
+    return with_plain_brackets(masked)
+
+
+def with_plain_brackets(code: str) -> str:
+    return code.replace("[", "(").replace("{", "(").replace("]", ")").replace("}", ")")
 
 
 def error_at(text: str, offset: int, reason: str) -> SourceError:

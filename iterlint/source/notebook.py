@@ -12,11 +12,12 @@ from iterlint.source.mask import mask
 _CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(\w+)")
 _MAGICS_THAT_RUN_PYTHON = ("capture", "debug", "prun", "python", "python3", "time", "timeit")
 _INDENTED_CELL = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
+_QUOTE = re.compile("[\"']")
 
 #: A statement that only IPython understands. `kept` is its indent and what it assigns to.
 _MAGIC = re.compile(
     r"""
-    ^ (?P<kept> [ \t]* (?: [\w.,()\[\] ]+ = [ \t]* (?=[%!]) )? )
+    ^ (?P<kept> [ \t]* (?![ \t]) (?: [\w.,()\[\] ]+ = [ \t]* (?=[%!]) )? )
     (?: [%!?]
       | [\w.*]+ \?\?? [ \t]* $
       | (?: cat | cd | conda | cp | env | load_ext | ls | matplotlib | mkdir | mv | pip | rm | run )
@@ -73,18 +74,20 @@ def _python_in(cell: dict[str, Any]) -> str:
 
 def _without_magics(code: str) -> str:
     """A cell with `...` in place of each magic."""
-    pieces, start, position = [], 0, 0
+    pieces = []
+    copied = counted = position = depth = 0
     while magic := _MAGIC.search(code, position):
-        python, position = code[start : magic.start()], magic.end()
-        if _is_complete(python):  # Otherwise this is the middle of a statement, such as `% 2)`.
-            pieces += [python, magic["kept"], "...", "\n" * magic[0].count("\n")]
-            start = position
-    return "".join([*pieces, code[start:]])
-
-
-def _is_complete(python: str) -> bool:
-    try:
-        masked = mask(f"\n{python}")
-    except SourceError:
-        return False
-    return masked.endswith("\n") and masked.count("(") <= masked.count(")")
+        position = magic.end()
+        try:
+            masked = mask(f"\n{code[counted : magic.start()]}")
+        except SourceError:  # This is the middle of a string, which lasts at least to a quote.
+            quote = _QUOTE.search(code, magic.start())
+            position = max(position, quote.end() if quote else len(code))
+            continue
+        if masked.endswith("\n"):
+            depth = max(0, depth + masked.count("(") - masked.count(")"))
+            counted = magic.start()
+            if not depth:  # Otherwise this is the middle of a statement, such as `% 2)`.
+                pieces += [code[copied:counted], magic["kept"], "...", "\n" * magic[0].count("\n")]
+                copied = counted = position
+    return "".join([*pieces, code[copied:]])

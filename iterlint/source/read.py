@@ -55,6 +55,8 @@ def _decode(content: bytes | str) -> str:
     if isinstance(content, str):
         text = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     else:
+        if b"\r" in content:  # Or the coding line would run on to the end of the file.
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         try:
             text = decode_source(content)
         except (SyntaxError, UnicodeError, LookupError) as error:
