@@ -41,6 +41,8 @@ class Cache:
         self._seed = zlib.crc32(settings + repr((sys.version, _installed())).encode())
 
     def load(self) -> State | None:
+        if not os.path.isfile(self._path):  # Reading a pipe or a device might never end.
+            return None
         try:
             with open(self._path, "rb") as file:
                 checksum, data = file.read(4), file.read()
@@ -55,13 +57,13 @@ class Cache:
 
     def save(self, state: State) -> None:
         data = pickle.dumps(state, pickle.HIGHEST_PROTOCOL)
-        partial = f"{self._path}.{os.getpid()}"
+        partial = f"{self._path}.{os.urandom(8).hex()}"  # Containers share process ids.
         try:
             if not os.path.isdir(self._folder):
                 os.makedirs(self._folder, exist_ok=True)
                 with open(os.path.join(self._folder, ".gitignore"), "w", encoding="ascii") as file:
                     file.write("*\n")
-            with open(partial, "wb") as binary:
+            with open(partial, "xb") as binary:
                 binary.write(self._checksum(data) + data)
             os.replace(partial, self._path)
         except OSError:
