@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from iterlint.engine.cache import Cache
-from iterlint.engine.records import Setup
-from iterlint.engine.run import Run
+from iterlint.engine.records import Setup, State
 from iterlint.errors import SourceError
 from iterlint.finding import FileResult
 from iterlint.source.read import read_source
+
+if TYPE_CHECKING:
+    from iterlint.engine.run import Run
 
 
 class Engine:
@@ -39,34 +42,33 @@ class Engine:
         progress: Callable[[int, int], None] | None = None,
     ) -> dict[str, FileResult]:
         """The findings of every rule, by absolute path. `contents` stands in for files on disk."""
-        unsaved = {
-            path: text for path, text in (contents or {}).items() if not _is_saved(path, text)
-        }
+        unsaved = {p: text for p, text in (contents or {}).items() if not _is_saved(p, text)}
         if unsaved:
-            run = self._new_run(self._setup._replace(contents=unsaved))
-            return run.check(paths, progress)
-        run = self._run or self._new_run(self._setup)
+            # A file that is not on disk changes what imports mean, which the cache cannot know.
+            state = self._load() if all(map(os.path.isfile, unsaved)) else None
+            return self._start(self._setup._replace(contents=unsaved), state).check(paths, progress)
+        state = None if self._run else self._load()
+        if state and state.answers(paths):
+            return {path: state.results[path] for path in paths}
+        run = self._run or self._start(self._setup, state)
         self._run = None  # A run that has failed half way must not be used again.
         results = run.check(paths, progress)
-        if self._cache and run.has_changed:
+        if self._cache:
             self._cache.save(run.state)
         self._run = run
         return results
 
-    def _new_run(self, setup: Setup) -> Run:
-        is_on_disk = all(_text_on_disk(path) is not None for path in setup.contents)
-        return Run(setup, self._cache.load() if self._cache and is_on_disk else None, self._jobs)
+    def _load(self) -> State | None:
+        return self._cache.load() if self._cache else None
 
+    def _start(self, setup: Setup, state: State | None) -> Run:
+        from iterlint.engine.run import Run  # An answer from the cache needs none of this.
 
-def _text_on_disk(path: str) -> str | None:
-    try:
-        return read_source(path).text
-    except SourceError:
-        return None
+        return Run(setup, state or State({}, {}, {}, {}, {}, {}), self._jobs, bool(self._cache))
 
 
 def _is_saved(path: str, content: bytes | str) -> bool:
     try:
-        return read_source(path, content).text == _text_on_disk(path)
+        return read_source(path, content).text == read_source(path).text
     except SourceError:
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from iterlint.contracts.model import Contract
@@ -91,3 +91,20 @@ class State(NamedTuple):
     followed: dict[str, set[str]]
     #: By folder: its stamp, and whether each entry that was sought in it was there.
     probes: dict[str, tuple[Stamp, dict[str, bool]]]
+
+    def is_current(self, path: str) -> bool:
+        """Whether a file's stamp says that its survey still holds."""
+        survey = self.surveys.get(path)
+        return survey is not None and survey.stamp is not None and survey.stamp == stamp_of(path)
+
+    def has_analysed(self, reached: Iterable[str], named: Iterable[str]) -> bool:
+        return all(p in self.exports for p in reached) and all(p in self.results for p in named)
+
+    def answers(self, named: Sequence[str]) -> bool:
+        """Whether the results of these files are here, and nothing that they rest on has changed."""
+        reached: set[str] = set()
+        wave = set(named)
+        while wave and all(map(self.is_current, wave)):
+            reached |= wave
+            wave = set().union(*[self.surveys[path].imported for path in wave]) - reached
+        return not wave and self.has_analysed(reached, named)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import zlib
 
 from iterlint.engine.records import Setup, Survey, stamp_of
@@ -25,6 +26,7 @@ def survey(path: str, setup: Setup, layout: Layout) -> Survey:
     # A library's own source reaches it without naming it.
     packages.update(layout.enclosing_names(path))
     imported = [m for m in layout.imported(path, plain, found.from_imports) if m.endswith(".py")]
+    # Interned, so that each is stored and sent once.
     return Survey(
         stamp,
         zlib.crc32(text.encode(errors="replace")),
@@ -32,6 +34,6 @@ def survey(path: str, setup: Setup, layout: Layout) -> Survey:
         found.item_types,
         found.type_aliases,
         found.yields,
-        tuple(sorted(imported)),
-        tuple(sorted(packages)),
+        tuple(sorted(map(sys.intern, imported))),
+        tuple(sorted(map(sys.intern, packages))),
     )
