@@ -9,9 +9,10 @@ from typing import NamedTuple
 from iterlint.lower.nodes import Expr
 from iterlint.lower.parse import EXPRESSION, head_of
 from iterlint.source.outline import Statement
+from iterlint.source.spelling import LETTER
 
 _MARK = re.compile(r"[(),]|:(?!=)|(?<![=!<>:])=(?!=)|\blambda\b")
-_DECLARED = re.compile(r"\s*(\*{0,2})\s*(\w*)")
+_DECLARED = re.compile(rf"\s*(\*{{0,2}})\s*({LETTER}*)")
 
 
 class Parameter(NamedTuple):

@@ -125,6 +125,12 @@ def test_random_edits(tmp_path, cache, settling, seed):
         choose.choice(edits)()
 
 
+def test_a_file_that_was_only_imported_is_then_named(app, cache, settling):
+    replace_files(app.parent, {"a.py": FROM_B, "b.py": BUG})
+    check([app], cache_dir=cache)
+    assert findings(check([app.parent / "b.py"], cache_dir=cache))
+
+
 def test_a_change_of_config(app, cache, settling):
     replace_files(
         app.parent, {"a.py": "import b\nfor _ in b.pages(0): pass\n", "lib/b.py": PRODUCER}

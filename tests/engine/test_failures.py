@@ -58,10 +58,10 @@ def test_an_internal_error(tmp_path, step, jobs):
 
 
 @pytest.mark.parametrize("step", STEPS)
-def test_running_out_of_memory_is_not_clean(step):
+def test_running_out_of_memory(tmp_path, step):
     status, out, err = run(*command("raise MemoryError", step, 1))
-    assert (status, err) == (1, "")
-    assert "b.py:1:1: ITL999" in out and out.count("ITL102") == 3
+    assert (status, out) == (2, "")
+    assert err.startswith(f"iterlint: internal error: {tmp_path}/b.py: MemoryError")
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

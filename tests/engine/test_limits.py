@@ -74,7 +74,7 @@ LARGE = {
     "table": lambda: "y = [\n{0}{1},\n{0}]".format(
         "    (1, 'a', -2.5, {'k': None}),\n" * 25_000, LOST
     ),
-    "dict": lambda: "y = {{\n{0}0: {1}}}".format(
+    "dict": lambda: "y = {{\n{}0: {}}}".format(
         "".join(f"'k{n}': [{n}],\n" for n in range(50_000)), LOST
     ),
     "statements": lambda: "x = x + 1\n" * 20_000 + f"y = {LOST}",

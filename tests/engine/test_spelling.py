@@ -36,7 +36,7 @@ def verdicts(root, sources):
             start = positions.offset(*finding.location)
             start = re.compile(r"(?:[\s(]|#.*)*").match(sources[name], start).end()
             inside = [index for index, span in enumerate(spans) if span[0] <= start < span[1]]
-            found[str(name), finding.code, *inside[-1:]] = finding.function
+            found[str(name), finding.code, max(inside, default=None)] = finding.function
     return found
 
 
