@@ -37,7 +37,8 @@ class Shard:
         self._setup = setup
         self._layout = Layout(setup.source_roots, setup.contents)
         self._producers: dict[tuple[str, int], Contract] = {}
-        self._offsets: dict[str, list[int]] = {}
+        #: The producers of the files that are not analysed here.
+        self._given: dict[str, Mapping[int, tuple[str, Contract]]] = {}
         self._analysts: dict[str, Analyst] = {}
         self._problems: dict[str, SourceError] = {}
         #: Told of each file before work on it starts, so that a crash can be blamed on it.
@@ -94,7 +95,7 @@ class Shard:
             self.on_file(path)
             try:
                 results[path] = work(path)
-            except (RecursionError, MemoryError):
+            except RecursionError:
                 self._problems[path] = SourceError("its code is nested too deeply")
                 results[path] = fallback
                 self._resolver.forget_open_questions()
@@ -103,9 +104,9 @@ class Shard:
         return results
 
     def _replace_producers(self, path: str, producers: Mapping[int, tuple[str, Contract]]) -> None:
-        for offset in self._offsets.pop(path, ()):
+        for offset in self._given.get(path, ()):
             del self._producers[path, offset]
-        self._offsets[path] = list(producers)
+        self._given[path] = producers
         for offset, (_, contract) in producers.items():
             self._producers[path, offset] = contract
 
@@ -114,8 +115,9 @@ class Shard:
 
         path = task.path
         if path not in self._analysts:
-            self._replace_producers(path, {})
             self._analysts[path] = Analyst(self._resolver, self.triggers, self._producers, path)
+            # Those from the cache still hold, so nobody will be told of them again.
+            self._analysts[path].producers.update(self._given.pop(path, {}))
         analyst = self._analysts[path]
         if self._setup.skip:
             analyst.pursue(task)
