@@ -18,9 +18,10 @@ from iterlint.resolve.functions import is_generator
 from iterlint.resolve.refs import Class, External, Function, Refs
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
+from iterlint.source.spelling import LETTER
 
-_PLAIN_ASSIGNMENT = re.compile(r"[^(]*=[\s(]*[\w.\s]+[\s)]*")
-_RENAMED = re.compile(r"\w+\s+as\s+(\w+)")
+_PLAIN_ASSIGNMENT = re.compile(r"[^(]*=\(*[^()=]+\)*")
+_RENAMED = re.compile(rf"{LETTER}+\s+as\s+({LETTER}+)")
 _NOT_RUN = ("def", "class", "@", "import", "from")
 #: No real contract changes this often. It ends a cycle of wrappers that would never settle.
 _MAX_REVISIONS = 200
@@ -111,7 +112,7 @@ class Analyst:
             if renamed := _RENAMED.match(statement.outline.mask, sighting.offset):
                 refs = resolver.of_bindings(resolver.bindings.of(statement.scope, renamed[1]))
                 self._alias_if_producer(sighting.name, refs, [renamed[1]])
-        elif not statement.keyword and _PLAIN_ASSIGNMENT.fullmatch(statement.masked_head):
+        elif not statement.keyword and _PLAIN_ASSIGNMENT.fullmatch(statement.masked_code):
             head = head_of(statement)
             if isinstance(head.value, (Name, Attr)):
                 names = [last_name(target) for target in head.targets]

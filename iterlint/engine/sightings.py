@@ -14,9 +14,9 @@ from iterlint.source.imports import from_imports
 from iterlint.source.outline import whole_words
 from iterlint.source.scan import ITERABLE_ANNOTATION, YIELD
 
-_CALL_FOLLOWS = re.compile(r"[\s\\)]*\(")
-_ALIAS_FOLLOWS = re.compile(r"\s+(as)\b|[ \t]*[\n#;]")
-_ASSIGNED_BEFORE = re.compile(r"=[\s\\(]*[\w.]*\Z")
+_CALL_FOLLOWS = re.compile(r"(?:[\s\\)]|#.*\n)*\(")
+_ALIAS_FOLLOWS = re.compile(r"[\s\\]+(as)\b|[ \t)]*[\n#;]")
+_ASSIGNED_BEFORE = re.compile(r"=[\s\\(]*(?:\w+[\s\\]*\.[\s\\]*)*\Z")
 _ITERABLE = re.compile(ITERABLE_ANNOTATION)
 _LOOK_BACK = 200
 
@@ -57,7 +57,7 @@ def _uses(text: str, name: str, triggers: Sequence[Trigger]) -> Iterator[Sightin
     may_be_bare = not hasattr(builtins, name) or _binds(text, name)
     for at in whole_words(text, name, 0, len(text)):
         end = at + len(name)
-        before = text[max(at - _LOOK_BACK, 0) : at].rstrip()
+        before = text[max(at - _LOOK_BACK, 0) : at].rstrip(" \t\f\n\\")
         if not _CALL_FOLLOWS.match(text, end):
             following = _ALIAS_FOLLOWS.match(text, end)
             if following and (following[1] or _ASSIGNED_BEFORE.search(before)):

@@ -75,12 +75,16 @@ class Arguments:
                 self.more_keywords = True
         since = min((binding.statement.start for binding in earlier), default=0)
         for statement in use.scope.mentioning(name.id):
-            if since < statement.start < use.start and statement.head.startswith(name.id):
+            if since < statement.start < use.start and statement.code.lstrip("(").startswith(
+                name.id
+            ):
                 head = head_of(statement)
                 for target in head.targets:
                     if isinstance(target, Index) and _is_name(target.base, name.id) and head.value:
                         self._set(target.key, head.value)
-                if isinstance(head.value, Call) and statement.head.startswith(f"{name.id}.update"):
+                if isinstance(head.value, Call) and statement.code.lstrip("(").startswith(
+                    f"{name.id}.update"
+                ):
                     self._update(head.value)
 
     def _update(self, call: Call) -> None:

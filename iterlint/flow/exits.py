@@ -9,8 +9,9 @@ from iterlint.lower.parse import head_of
 from iterlint.resolve.refs import Function
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
+from iterlint.source.spelling import squeezed
 
-_CALL_STATEMENT = re.compile(r"(?:await\s+)?([\w.]+)\s*\(")
+_CALL_STATEMENT = re.compile(r"[\s(]*(?:await\s+)?(\w+(?:\s*\.\s*\w+)*)\s*\(")
 
 
 def keyword_of(resolver: Resolver, statement: Statement) -> str:
@@ -18,7 +19,11 @@ def keyword_of(resolver: Resolver, statement: Statement) -> str:
     if statement.keyword:
         return statement.keyword
     found = _CALL_STATEMENT.match(statement.outline.mask, statement.start)
-    return "raise" if found and resolver.project.catalogue.roles.get(found[1]) == "exits" else ""
+    return (
+        "raise"
+        if found and resolver.project.catalogue.roles.get(squeezed(found[1])) == "exits"
+        else ""
+    )
 
 
 def calls_dead_end(resolver: Resolver, statement: Statement) -> bool:

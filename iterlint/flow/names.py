@@ -13,7 +13,9 @@ from iterlint.resolve.refs import Class, External, Literal
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
-_ADDITION = r"(?:\(.*\)\s*=(?!=)|\s*[|+]=|\.(?:add|append|extend|update|setdefault)\b)"
+_ADDITION = (
+    r"\s*(?:\((?:.*|[^()]*)\)\s*=(?!=)|\s*[|+]=|\.\s*(?:add|append|extend|update|setdefault)\b)"
+)
 _MAX_DEPTH = 8
 
 

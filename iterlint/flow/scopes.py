@@ -20,7 +20,7 @@ from iterlint.resolve.refs import Function
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
-_TESTS_FOR_ERROR = re.compile(r"\bif\b.*(?:[Ee]rr|Exc).*\n\s*(?:raise|continue)\b")
+_TESTS_FOR_ERROR = re.compile(r"^if\b(?=.*(?:[Ee]rr|Exc)).*\n(?:raise|continue)\b", re.MULTILINE)
 
 
 class ScopeFacts:
@@ -100,7 +100,7 @@ class ScopeFacts:
         values = [head_of(decorator).value for decorator in self.scope.decorators]
         callees = [value.func if isinstance(value, Call) else value for value in values if value]
         return any(
-            isinstance(ref, Function) and _TESTS_FOR_ERROR.search(ref.definition.text)
+            isinstance(ref, Function) and _TESTS_FOR_ERROR.search(ref.definition.full_code)
             for callee in callees
             for ref in self._resolver.refs(callee)
         )

@@ -99,8 +99,8 @@ def _is_replaced(call: Call) -> bool:
     """Whether the function that makes a call also assigns to the method, or patches it."""
     name, scope = re.escape(last_name(call.func)), call.statement.scope
     text = (
-        "".join(decorator.head for decorator in scope.decorators) + scope.text
-        if scope.keyword == "def"
+        "".join(decorator.code for decorator in scope.decorators) + scope.full_code
+        if scope.keyword == "def" and scope.text.count(name) + len(scope.decorators) > 1
         else ""
     )
     replacement = rf"""\.{name}\s*=(?!=)|(?:patch|setattr)[^)]*["'.]{name}["']"""

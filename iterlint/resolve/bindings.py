@@ -67,7 +67,7 @@ class Bindings:
             outline = scope.outline
             for at in scope.occurrences(name):
                 end = at + len(name)
-                if outline.mask[at - 1 : at] != "." and _may_follow_target(outline.mask, at, end):
+                if _may_follow_target(outline.mask, at, end) and not outline.is_attribute(at):
                     statement = outline.statement_at(at)
                     if self.may_assign(statement, end):
                         found[statement] = None

@@ -7,7 +7,7 @@ import re
 from iterlint.lower.nodes import Attr, Call, Expr, Index, last_name
 from iterlint.lower.parse import head_of
 
-_ADDITION = re.compile(r"\.append\(|\([^()]*\)\s*=(?!=)")
+_ADDITION = re.compile(r"\s*(?:\.\s*append\s*\(|\([^()]*\)\s*=(?!=))")
 
 
 def added_later(empty: Expr) -> list[Expr]:

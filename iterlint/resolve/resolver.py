@@ -179,7 +179,8 @@ class Resolver:
         clause = name.statement.parent
         if (
             clause.keyword not in ("if", "elif")
-            or f"isinstance({name.id}," not in clause.masked_head
+            or "isinstance" not in clause.words
+            or f"isinstance({name.id}," not in clause.masked_code
         ):
             return NOTHING
         test = head_of(clause).value

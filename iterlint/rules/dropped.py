@@ -128,7 +128,10 @@ def result_dropped(fate: Fate) -> Report | None:
         )
     if dropped == RESULTS_DISCARDED.name:
         return wording.report(RESULTS_DISCARDED, fate, "but its result is discarded")
-    if dropped == ERROR_SWALLOWED.name and "cancel" not in fate.site.statement.scope.text.lower():
+    if (
+        dropped == ERROR_SWALLOWED.name
+        and "cancel" not in fate.site.statement.scope.full_code.lower()
+    ):
         return wording.report(ERROR_SWALLOWED, fate, "but its result is discarded")
     return None
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 
+from iterlint.source.spelling import LETTER, squeezed
+
 _GAP = r"(?:[ \t\f]|\\\n)"
-_NAMES = r"(?:[\w.,* \t\f]+|\\\n)*"
+_NAMES = rf"(?:{LETTER}+|[.,* \t\f]+|\\\n)*"
+_DOTTED = rf"{LETTER}+{_GAP}*(?:\.{_GAP}*{LETTER}+{_GAP}*)*"
+_LISTED = r"""[^()#"']*"""
 _FROM = re.compile(
-    rf"from\b{_GAP}*((?:\w+|{_GAP}*\.{_GAP}*)(?:(?<!\w)\w+|{_GAP}*\.{_GAP}*)*?){_GAP}*\bimport\b{_GAP}*"
-    rf"(\([^)#]*(?:#.*\n[^)#]*)*|{_NAMES})"
+    rf"from(?<![\w.]from)\b{_GAP}*(?!import\b)((?:\.{_GAP}*)*(?:{_DOTTED})?)\bimport\b{_GAP}*"
+    rf"(\({_LISTED}(?:#.*\n{_LISTED})*(?=\))|{_NAMES})"
 )
 _PLAIN = re.compile(rf"import(?<![\w.]import)(?<![\w.] import){_GAP}+({_NAMES})")
 _NOISE = re.compile(r"#.*|[\\(]")
-_DOT = re.compile(r"\s*\.\s*")
 
 
 def from_imports(text: str) -> list[tuple[str, str]]:
@@ -21,8 +24,7 @@ def from_imports(text: str) -> list[tuple[str, str]]:
     Like `plain_imports`, it may add some that stand in strings and comments.
     """
     return [
-        (module if " " not in module else "".join(module.replace("\\", "").split()), names)
-        for module, names in _FROM.findall(text)
+        ("".join(module.replace("\\", "").split()), names) for module, names in _FROM.findall(text)
     ]
 
 
@@ -34,7 +36,7 @@ def plain_imports(text: str) -> list[tuple[str, str]]:
 def split_names(names: str) -> list[tuple[str, str]]:
     """`a.b as c, d` as `[("a.b", "c"), ("d", "")]`."""
     names = _NOISE.sub("", names)
-    if " ." in names or ". " in names:
-        names = _DOT.sub(".", names)
+    if "." in names:
+        names = squeezed(names)
     entries = [entry.split() for entry in names.split(",")]
     return [(words[0], words[2] if len(words) > 2 else "") for words in entries if words]

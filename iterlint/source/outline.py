@@ -15,6 +15,7 @@ from operator import attrgetter
 from iterlint.errors import SourceError
 from iterlint.finding import Location, Span
 from iterlint.source.mask import STRING, error_at, mask
+from iterlint.source.spelling import LETTER, squeezed, without_layout
 
 SCOPES = ("module", "def", "class")
 LOOPS = ("for", "while")
@@ -31,9 +32,10 @@ _HEAD_MARK = re.compile(r"[()\n]|:(?!=)|\blambda\b")
 _PLAIN_HEAD = re.compile(
     r"[^():\n]*(?:\([^()]*(?:\([^()]*(?:\([^()]*\)[^()]*)*\)[^()]*)*\)[^():\n]*)*:(?= *\n)"
 )
-_DEFINED_NAME = re.compile(r"(?:async\s+)?\w+\s+(\w+)")
-_DECORATOR_NAME = re.compile(r"@[\w.\s]*?(\w+)\s*(?:\(|\Z)")
-WORD = re.compile(r"\w+")
+_DEFINED_NAME = re.compile(rf"(?:async\s+)?\w+\s+({LETTER}+)")
+_DECORATOR_NAME = re.compile(r"@(?:\w+\.)*(\w+)(?:\(|\Z)")
+WORD = re.compile(rf"{LETTER}+")
+_LOOK_BACK = 80
 _start_of = attrgetter("start")
 
 
@@ -74,6 +76,13 @@ class Outline:
     def occurrences(self, word: str, start: int, end: int) -> Iterator[int]:
         return filter(self.is_code, whole_words(self.text, word, start, end))
 
+    def is_attribute(self, offset: int) -> bool:
+        """Whether the word at this offset follows a dot."""
+        if self.mask[offset - 1 : offset] == ".":
+            return True
+        before = self.mask[max(0, offset - _LOOK_BACK) : offset].rstrip()
+        return before.endswith(".") and before[-2:-1] not in ".0123456789"
+
     def statement_at(self, offset: int) -> Statement:
         """The statement whose head holds the offset."""
         statement = self.root
@@ -113,7 +122,8 @@ class Statement:
     """A simple statement, or one clause of a compound statement, or a whole module."""
 
     __slots__ = (
-        *("outline", "parent", "index", "start", "end", "keyword", "scope"),
+        *("outline", "parent", "index", "start", "end", "keyword", "scope", "opener"),
+        "last_clause",
         *("lowered", "signature", "_head_end", "_body", "_words", "_own"),
     )
 
@@ -135,6 +145,12 @@ class Statement:
         self.keyword = keyword
         #: The module, function or class in which the head is evaluated.
         self.scope: Statement = self.parent if self.parent.keyword in SCOPES else self.parent.scope
+        #: The first clause of the compound statement, which knows the last.
+        self.opener: Statement = self
+        if keyword in CONTINUATIONS and index:
+            self.opener = self.parent.body[index - 1].opener
+        self.last_clause: Statement = self
+        self.opener.last_clause = self
         #: What later stages have made of the head.
         self.lowered: object = None
         self.signature: object = None
@@ -159,6 +175,20 @@ class Statement:
     @property
     def masked_head(self) -> str:
         return self.outline.mask[self.start : self.head_end]
+
+    @property
+    def code(self) -> str:
+        """The head without comments, and with a space only between words. Test text on this."""
+        return without_layout(self.head, self.masked_head)
+
+    @property
+    def masked_code(self) -> str:
+        return squeezed(self.masked_head)
+
+    @property
+    def full_code(self) -> str:
+        """The `code` of this statement and of all below it, one on each line."""
+        return "\n".join(statement.code for statement in (self, *self.walk(into_scopes=True)))
 
     @property
     def text(self) -> str:
@@ -199,7 +229,7 @@ class Statement:
     @property
     def decorator_names(self) -> list[str]:
         """The last name of each decorator: `fixture` for `@pytest.fixture()`."""
-        found = (_DECORATOR_NAME.match(decorator.masked_head) for decorator in self.decorators)
+        found = (_DECORATOR_NAME.match(decorator.masked_code) for decorator in self.decorators)
         return [name[1] if name else "" for name in found]
 
     @property
@@ -213,19 +243,7 @@ class Statement:
     @property
     def clauses(self) -> list[Statement]:
         """This clause, and the `elif`, `else`, `except` and `finally` clauses that follow it."""
-        siblings = self.parent.body
-        end = self.index + 1
-        while end < len(siblings) and siblings[end].keyword in CONTINUATIONS:
-            end += 1
-        return siblings[self.index : end]
-
-    @property
-    def opener(self) -> Statement:
-        """The first clause of the compound statement that this clause belongs to."""
-        index = self.index
-        while index and self.parent.body[index].keyword in CONTINUATIONS:
-            index -= 1
-        return self.parent.body[index]
+        return self.parent.body[self.index : self.opener.last_clause.index + 1]
 
     def enclosing(self) -> Iterator[Statement]:
         """The clauses around this statement, innermost first, up to but without its scope."""

@@ -21,19 +21,23 @@ _LETTER = rb"0-9A-Z_a-z\x80-\xff"
 _WORD = re.compile(rb"[%b]+" % _LETTER)
 _BRACKETS = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*"
 #: What the three names end in, and their type arguments.
-ITERABLE_ANNOTATION = rf"era(?:tor|ble)[\s\\]*({_BRACKETS})"
+ITERABLE_ANNOTATION = rf"era(?:tor|ble)(?:[\s\\]|#.*\n)*({_BRACKETS})"
 _ANNOTATED = re.compile(ITERABLE_ANNOTATION.encode())
-_CALLED_BACKWARDS = re.compile(rb"\([ \t\f\n\\)]*([%b]+)" % _LETTER)
+_CALLED_BACKWARDS = re.compile(rb"\([ \t\f\\)]*(?:\n(?:.*#)?[ \t\f\\)]*)*([%b]+)" % _LETTER)
 # An assignment of a dotted name alone.
-_ALIASED = re.compile(rb"=[\s\\(]*(?=([%b.]+))\1[ \t]*[\n#;]" % _LETTER)
+_ALIASED = re.compile(
+    rb"=[\s\\(]*(?:[%b]+[\s\\]*\.[\s\\]*)*(?=([%b]+))\1[ \t\n)]*[\n#;]" % (_LETTER, _LETTER)
+)
 # An assignment, at the margin, of a type to a name that is spelled like a class.
 _TYPE_ALIAS = re.compile(
-    rb"\n(?=[A-Z_t])(?:type +)?(_*[A-Z]\w*) *(?:\[.*?\] *)?(?::[^=\n]*)?=[\s\\(\"']*([\w.]+)"
-    rb"(%b.*(?:\n\s*\|.*)*|[\s\\]*\|.*(?:\n\s*\|.*)*|(?<=[a-z])[ \t]*(?=[\n#;]))"
+    rb"\n(?=[A-Z_t\f])\f*(?:type[ \\\n]+)?(_*[A-Z]\w*)[ \\\n]*"
+    rb"(?:\[[^][]*(?:\[[^][]*\][^][]*)*\][ \\\n]*)?"
+    rb"(?::(?:[^=\n]|(?<=\\)\n)*)?=[\s\\(\"']*([\w.]+)"
+    rb"([ \\\n]*%b.*(?:\n\s*\|.*)*|[\s\\]*\|(?:.*\\\n)*.*(?:\n\s*\|.*)*|(?<=[a-z])[ \t]*(?=[\n#;]))"
     % _BRACKETS.encode()
 )
-_TYPE_CHECKING = re.compile(rb"TYPE_CHECKING *:.*((?:\n[ \t#].*|\n(?=\n))*)")
-_INDENT = re.compile(rb"\n[ \t]+")
+_TYPE_CHECKING = re.compile(rb"TYPE_CHECKING[ \\\n)]*:(.*(?:\n[ \t\f#].*|(?<=\\)\n.*|\n(?=\n))*)")
+_INDENT = re.compile(rb"\n[ \t\f]+")
 _SPACES = bytes.maketrans(b",(\\#", b"    ")
 
 
@@ -61,10 +65,10 @@ def scan(text: str) -> Scan:
     imported = ",".join([f"{names}\n" for _, names in imports])
     renamed = split_names(imported) if " as" in imported else ()
     type_aliases = [(new, old) for old, new in renamed if new != old and is_type_name(new)]
-    for_checkers = _INDENT.sub(b"\n", b"".join(_TYPE_CHECKING.findall(data))) + b"\n"
+    for_checkers = _INDENT.sub(b"\n", b"\n".join([b"", *_TYPE_CHECKING.findall(data)])) + b"\n"
     for name, first, rest in _TYPE_ALIAS.findall(data) + _TYPE_ALIAS.findall(for_checkers):
         type_aliases.append((name.decode(), _words([first, rest])))
-    aliased = b" ".join({name.rpartition(b".")[2] for name in set(_ALIASED.findall(data))})
+    aliased = b" ".join(set(_ALIASED.findall(data)))
     item_types = _words(_ANNOTATED.findall(data))
     data.reverse()
     called = b" ".join(set(_CALLED_BACKWARDS.findall(data)))[::-1]

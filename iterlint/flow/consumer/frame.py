@@ -218,7 +218,7 @@ class Frame:
         outline = self.scope.outline
         return all(
             _OWN_USE.match(outline.mask, at + len(name.id))
-            or outline.mask[at - 1] == "."
+            or outline.is_attribute(at)
             or outline.statement_at(at).keyword in ("if", "elif", "while")
             for at in takewhile(
                 lambda at: at < name.statement.start, self.scope.occurrences(name.id)

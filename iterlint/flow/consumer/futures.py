@@ -80,7 +80,7 @@ class Jobs:
 
     def are_asked(self) -> bool:
         """Whether the function asks some task for its outcome."""
-        return _ASKS.search(self._scope.text) is not None
+        return _ASKS.search(self._scope.full_code) is not None
 
     def are_made_by_helper(self) -> bool:
         refs = [ref for call in self.calls for ref in self._resolver.refs(call.func)]
@@ -133,7 +133,7 @@ class Jobs:
                 self.are_shared = True
         if seen is self.collections:
             for statement in self._scope.mentioning(name.id):
-                if statement.head.startswith(name.id):
+                if statement.code.lstrip("(").startswith(name.id):
                     self._add_stored(statement)
 
     def _add_stored(self, statement: Statement) -> None:

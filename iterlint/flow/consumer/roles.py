@@ -51,10 +51,10 @@ def _nothing(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
 
 def _length(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
     frame.truth(values[0])
-    expects_none = frame.in_assert and call.statement.masked_head.endswith("== 0")
+    expects_none = frame.in_assert and call.statement.masked_code.rstrip(")").endswith("==0")
     for part in carriers(values[0]):
         frame.trace.consumer(part.owner).counted = True
-        if expects_none and f"len({last_name(call.args[0].value)}) == 0" in call.statement.head:
+        if expects_none and f"len({last_name(call.args[0].value)})==0" in call.statement.code:
             frame.check(part.owner)
     return None
 

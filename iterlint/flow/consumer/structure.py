@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from iterlint.source.outline import Statement
 
 JUMPS = ("return", "raise", "break", "continue")
 
+_DOES_NOTHING = re.compile(r'\(*(?:"+|\.\.\.)\)*|return(?:[ (]+None\)*)?')
+
 
 def is_trivial(block: Sequence[Statement]) -> bool:
     """Whether a block does nothing but go on, or leave."""
     return all(
         statement.keyword in ("pass", "continue", "break")
-        or statement.masked_head.strip('"') in ("", "...", "return", "return None")
+        or _DOES_NOTHING.fullmatch(statement.masked_code)
         for statement in block
     )
 

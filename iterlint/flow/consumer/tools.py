@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from iterlint.contracts.model import ToolErrors
 from iterlint.flow.conditions import Arguments
 from iterlint.lower.nodes import Attr, Call, Const, Display, Expr, last_name
@@ -73,7 +75,7 @@ def _is_watched_later(call: Call, tools: ToolErrors) -> bool:
     """Whether a watcher is set as an attribute of the variable that a call's result is kept in."""
     masked = call.statement.outline.mask
     return any(
-        f"{last_name(target)}.{name}" in masked
+        re.search(rf"{last_name(target)}\s*\.\s*{name}", masked)
         for target in head_of(call.statement).targets
         for name in tools.watcher_arguments
     )
@@ -84,7 +86,7 @@ def _may_be_limited(resolver: Resolver, tools: ToolErrors, run: Call) -> bool:
     if arguments.more_keywords:
         return True
     for settings in arguments.keywords.get(tools.settings_argument, ()):
-        if f".{tools.limit_argument}" in run.statement.outline.mask:
+        if re.search(rf"\.\s*{tools.limit_argument}", run.statement.outline.mask):
             return True
         for ref in resolver.refs(settings):
             if isinstance(ref, Literal) and _is_empty(ref.expr):

@@ -145,7 +145,7 @@ class Walker(Evaluator):
     def head(self, statement: Statement) -> Head | None:
         """The parsed head, if it has anything to do with the stream."""
         is_origin = self.trace.origin and self.trace.origin.statement is statement
-        if self.env and "locals" in statement.words and _ALL_LOCALS.search(statement.masked_head):
+        if self.env and "locals" in statement.words and _ALL_LOCALS.search(statement.masked_code):
             self.pass_on(self.env.values())
         if not is_origin and (not self.env or statement.words.isdisjoint(self.env)):
             return None
@@ -183,7 +183,7 @@ class Walker(Evaluator):
 
     def _jump(self, keyword: str, statement: Statement, head: Head | None) -> None:
         if keyword == "return":
-            if head is None and statement.head in ("return True", "return False", "return None"):
+            if head is None and statement.code in ("return True", "return False", "return None"):
                 head = head_of(statement)
             value = self.evaluate(head.value) if head and head.value else None
             self.returns.append((value, statement))

@@ -15,8 +15,9 @@ from iterlint.source.outline import CONTINUATIONS, LOOPS, SCOPES, Statement
 
 _EXITS = ("return", "raise", "break")
 _FOR_EVER = re.compile(r"while\W*(True|1)\W*:")
-_SETS_FLAG = re.compile(r"(\w+)\s*=\s*(?:True|False)")
-_TESTS_ERROR = re.compile(r"if\s+(\w+)(?:\s+is\s+not\s+None)?\s*:")
+_SETS_FLAG = re.compile(r"(\w+)=\(*(?:True|False)\)*")
+_TESTS_ERROR = re.compile(r"if[ (]+(\w+)(?: is not None)?\)*:")
+_CALLS = re.compile(r"[\w)](?<!\byield)(?<!\breturn)\(")
 _NOT_READ = re.compile(r"\s*(?:=(?!=)|in\b)")
 
 
@@ -69,7 +70,7 @@ def unset_name(resolver: Resolver, statement: Statement) -> str | None:
     if any(keyword_of(resolver, step) in (*_EXITS, "continue") for step in handler.walk()):
         return None
     attempt = handler.opener
-    end = attempt.clauses[-1].end
+    end = attempt.last_clause.end
     has_flag = any("=" in step.masked_head and head_of(step).targets for step in handler.walk())
     for name in _set_by_risky_steps(attempt):
         binders = {binding.statement for binding in resolver.bindings.of(scope, name)}
@@ -84,7 +85,7 @@ def _set_by_risky_steps(attempt: Statement) -> Iterator[str]:
     """The names that a `try` assigns, from its first step that can fail."""
     can_fail = False
     for step in attempt.walk():
-        can_fail |= "(" in step.masked_head
+        can_fail |= _CALLS.search(step.masked_code) is not None
         is_assignment = can_fail and not step.keyword and "=" in step.masked_head
         if is_assignment and (step.parent is attempt or step.parent.keyword == "with"):
             head = head_of(step)
@@ -99,7 +100,7 @@ def _is_read_next(attempt: Statement, name: str, binders: set[Statement], has_fl
         if not binders.isdisjoint(inner):
             return False
         found = outline.occurrences(name, following.start, following.head_end)
-        uses = [at for at in found if outline.mask[at - 1] != "."]
+        uses = [at for at in found if not outline.is_attribute(at)]
         if uses and following.keyword not in (*CONTINUATIONS, *SCOPES):
             is_guarded = has_flag and not following.words.isdisjoint(("if", "and", "or"))
             return not is_guarded and not any(
@@ -117,20 +118,20 @@ def _raises_later(statement: Statement) -> bool:
         guard = raising.parent
         if loop and guard.keyword == "if" and guard.start >= loop.end:
             names = [word for word in guard.words if MENTIONS_ERROR.search(word)]
-            if any(re.search(rf"\b{name}\s*=(?!=)", loop.text) for name in names):
+            if any(re.search(rf"\b{name}=(?!=)", loop.full_code) for name in names):
                 return True
     return False
 
 
 def _tests_what_was_yielded(test: Statement, statement: Statement) -> bool:
     """For `yield value, err` and then `if err: return`."""
-    found = _TESTS_ERROR.fullmatch(test.masked_head) if test.keyword == "if" and test.body else None
+    found = _TESTS_ERROR.fullmatch(test.masked_code) if test.keyword == "if" and test.body else None
     return bool(found and found[1] in statement.words and MENTIONS_ERROR.search(found[1]))
 
 
 def _ends_loop(statement: Statement, loop: Statement) -> bool:
     """Whether the branch that yields also sets the flag that its `while` tests."""
-    flags = (_SETS_FLAG.fullmatch(step.masked_head) for step in statement.parent.body)
+    flags = (_SETS_FLAG.fullmatch(step.masked_code) for step in statement.parent.body)
     is_in_branch = loop.keyword == "while" and statement.parent is not loop
     return is_in_branch and any(flag and flag[1] in loop.words for flag in flags)
 
@@ -147,5 +148,5 @@ def _after(place: Statement) -> Iterator[Statement]:
     """The statements after a statement, or after the compound one that a clause is part of."""
     if place.keyword != "case":
         siblings = place.parent.body
-        for index in range(place.clauses[-1].index + 1, len(siblings)):
+        for index in range(place.opener.last_clause.index + 1, len(siblings)):
             yield siblings[index]

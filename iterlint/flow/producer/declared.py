@@ -81,7 +81,8 @@ def _is_meant(error: Item, definition: Statement, is_opaque: bool) -> bool:
         return True
     name = error.error_classes[0]
     if re.search(
-        rf"\bif isinstance\(.*\b{name}\b.*\n(?:.*\n){{0,3}}?\s*(?:raise|break)\b", definition.text
+        rf"\bif[ (]+isinstance\(.*\b{name}\b.*\n(?:.*\n){{0,3}}?(?:raise|break)\b",
+        definition.full_code,
     ):
         return False
     # A union of every event is written on functions that make only a few of them.
@@ -90,7 +91,7 @@ def _is_meant(error: Item, definition: Statement, is_opaque: bool) -> bool:
 
 def _same_items(parameter: Statement, result: Statement) -> bool:
     """Whether two annotations are iterators of the same type, as they are written."""
-    found = [_FIRST_ARGUMENT.search(source.head) for source in (parameter, result)]
+    found = [_FIRST_ARGUMENT.search(source.code) for source in (parameter, result)]
     return bool(found[0] and found[1] and found[0][1] == found[1][1])
 
 

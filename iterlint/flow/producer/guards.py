@@ -14,7 +14,7 @@ from iterlint.lower.signature import signature_of
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
-_ENDS_STREAM = re.compile(r"\bis (?!not\b)\w+\s*:")
+_ENDS_STREAM = re.compile(r"\bis (?!not\b)\w+\)*:")
 #: How far back a guard clause is sought. Modes are tested right before the `yield`, or at the top.
 _REACH = 12
 
@@ -91,7 +91,7 @@ def conditions(
 def excludes_errors(name: Name) -> bool:
     """Whether a test of a variable may keep its errors from this use."""
     for test, holds, _ in guards(name.statement, [name.id]):
-        text = test.statement.head
+        text = test.statement.code
         if not holds and not MENTIONS_ERROR.search(text) and _ENDS_STREAM.search(text):
             continue
         asks_for_error = MENTIONS_ERROR.search(text) or isinstance(test, Name)

@@ -15,11 +15,12 @@ from iterlint.source.outline import Statement
 # A call that is found without knowing any variable's type: `f(`, `self.f(`, `module.f(`.
 # Or an awaited task.
 _NEAR_CALL = re.compile(
-    r"(?:(?:^return|yield)(?:\s+\w+\s*,)?|=)[\s(]*"
-    r"(?:(?:await\s+)?(?:\w+\s*\.\s*)?\w+\s*\(|await\s+\w+\Z)"
+    r"(?:(?:^return|yield)(?:[\s(]+\w+\s*,)?|=)[\s(]*"
+    r"(?:(?:await\s+)?(?:\w+\s*\.\s*)?\w+\s*\(|await\s+\w+\)*\Z)"
 )
 _VARIABLE = re.compile(r"(?<![.\w\"'])[^\W\d]\w*\b(?!\s*[(=])")
-_STORE = re.compile(r'(?:\.\w+|\("+\))(?:\s*=(?!=)|\.append\b)')
+_OUTER_BRACKETS = re.compile(r"(?:^|yield|return)\(+")
+_STORE = re.compile(r'\s*(?:\.\s*\w+|\(\s*"+\s*\))\s*(?:=(?!=)|\.\s*append\b)')
 
 
 class Hints:
@@ -35,7 +36,7 @@ class Hints:
         """Whether a statement speaks of an error, or stands in a handler."""
         return not self._is_silent and (
             statement.keyword == "except"
-            or MENTIONS_ERROR.search(statement.head) is not None
+            or _mentions_error(statement)
             or not statement.words.isdisjoint(self._errors)
             or any(clause.keyword == "except" for clause in statement.enclosing())
         )
@@ -51,7 +52,7 @@ class Hints:
 
     def is_under_type_test(self, statement: Statement) -> bool:
         return not self._is_silent and any(
-            "isinstance" in clause.words and MENTIONS_ERROR.search(clause.head)
+            "isinstance" in clause.words and _mentions_error(clause)
             for clause in statement.enclosing()
         )
 
@@ -61,8 +62,8 @@ class Hints:
             return True
         if self.is_under_type_test(statement):
             return True
-        is_plain = "(" not in statement.masked_head.replace("yield (", "").replace("return (", "")
-        names = _VARIABLE.findall(statement.head)
+        is_plain = "(" not in _OUTER_BRACKETS.sub("", statement.masked_code)
+        names = _VARIABLE.findall(statement.code)
         return any(
             self.is_spoken_of(name) or (is_plain and self.is_from_helper(name))
             for name in set(names) - {"yield", "return", "None", "self"}
@@ -73,10 +74,14 @@ class Hints:
         return self._bindings.candidates(scope, name) + [
             scope.outline.statement_at(at)
             for at in scope.occurrences(name)
-            if scope.outline.mask[at - 1] in " \t"
+            if not scope.outline.is_attribute(at)
             and _STORE.match(scope.outline.mask, at + len(name))
         ]
 
 
+def _mentions_error(statement: Statement) -> bool:
+    return bool(MENTIONS_ERROR.search(statement.head) and MENTIONS_ERROR.search(statement.code))
+
+
 def _calls_helper(statement: Statement) -> bool:
-    return _NEAR_CALL.search(statement.masked_head) is not None
+    return _NEAR_CALL.search(statement.masked_code) is not None

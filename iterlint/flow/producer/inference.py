@@ -19,7 +19,7 @@ from iterlint.resolve.functions import yields_of
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 
-_FROM_QUEUE = re.compile(r"\.get(?:_nowait)?\((?:\s*\)|timeout)")
+_FROM_QUEUE = re.compile(r"\.\s*get(?:_nowait)?\s*\(\s*(?:\)|timeout)")
 _TESTS_FOR_ERROR = re.compile(r"[.\"'](?:error|ERROR|failed|FAILED)\b(?!\()")
 
 
@@ -86,7 +86,7 @@ def _is_problem_report(error: Yielded) -> bool:
 def relays_queue(resolver: Resolver, definition: Statement) -> bool:
     """Whether a generator yields whatever others have put on a queue, with no word of errors."""
     text = definition.outline.mask[definition.head_end : definition.end]
-    if not _FROM_QUEUE.search(text) or _TESTS_FOR_ERROR.search(definition.text):
+    if not _FROM_QUEUE.search(text) or _TESTS_FOR_ERROR.search(definition.full_code):
         return False
     for statement in definition.mentioning("yield"):
         setters = [
