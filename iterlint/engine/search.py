@@ -166,12 +166,14 @@ class Search:
         self._state.exports[path] = exports
         if exports == before:
             return
-        self._learn(path, exports)
         for unsent in self._unsent.values():
             unsent.add(path)
         old, new = before.producers, exports.producers
-        news = {alias for _, alias in exports.aliases - before.aliases}
-        news |= {(new.get(at) or old[at])[0] for at in {*old, *new} if old.get(at) != new.get(at)}
+        changed = {at: producer for at, producer in new.items() if old.get(at) != producer}
+        added = Exports(changed, exports.aliases - before.aliases)
+        self._learn(path, added)
+        news = {alias for _, alias in added.aliases} | {name for name, _ in changed.values()}
+        news |= {old[at][0] for at in old.keys() - new.keys()}
         for name in closure(news, self._aliases):
             self._announce(name, path)
 

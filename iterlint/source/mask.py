@@ -30,7 +30,7 @@ _TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.IGNORECASE)
 _PLAIN_FIELD = re.compile(r"""\{(?:[^{}"'#]|'[^'"{}\n]*'|"[^'"{}\n]*")*\}""")
 _TEMPLATE_MARK = re.compile(r"""\\[^{}]|[][(){}"'#:]""")
 # Indentation counts from the last form feed, or from the line that a lone backslash continues.
-_FORM_FEED = re.compile(r"^[ \t\f]*\f", re.MULTILINE)
+_FORM_FEED = re.compile(r"(?<!\\\n)^[ \t\f]*\f", re.MULTILINE)
 _LONE_BACKSLASH = re.compile(r"(?<!\\\n)^([ \t]*)\\\n(?:[ \t]*\\\n)*([ \t]*)", re.MULTILINE)
 
 

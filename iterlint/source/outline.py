@@ -56,6 +56,8 @@ class Outline:
         self.text = text
         self.mask = mask(text)
         self.root = Statement(self, None, 0, 0, len(text), "module")
+        #: By scope and word, what `Statement.mentioning` has found.
+        self.mentions: dict[tuple[Statement, str], tuple[Statement, ...]] = {}
         #: The first fault that cutting or parsing has met.
         self.problem: SourceError | None = None
         if self.mask.count("(") != self.mask.count(")"):
@@ -274,9 +276,13 @@ class Statement:
         for start, end in self._own_parts()[0]:
             yield from self.outline.occurrences(word, start, end)
 
-    def mentioning(self, word: str) -> list[Statement]:
+    def mentioning(self, word: str) -> tuple[Statement, ...]:
         """This scope's own statements whose heads hold a word."""
-        return list(dict.fromkeys(map(self.outline.statement_at, self.occurrences(word))))
+        known = self.outline.mentions
+        if (self, word) not in known:
+            found = map(self.outline.statement_at, self.occurrences(word))
+            known[self, word] = tuple(dict.fromkeys(found))
+        return known[self, word]
 
     def _own_parts(self) -> tuple[list[tuple[int, int]], list[Statement]]:
         if self._own is None:

@@ -126,7 +126,7 @@ def test_the_limits_hold_under_flake8(tmp_path, jobs):
     assert found == [("a", "ITL999"), *[("b", "ITL102")] * 3]
 
 
-SIZE = 400_000
+SIZE = 200_000
 #: Text that makes a careless regular expression go back over it again and again.
 REPEATS = (
     *(

@@ -21,6 +21,7 @@ SAMPLES = {
     "margin after a backslash": "def f():\n    x = 1 + \\\n2\n    return x\n",
     "lone backslash": "if a:\n    \\\n  b\n    c\n\\\nd\n",
     "form feeds": "\fdef f():\n  \f    a\n\f\n    b\n",
+    "form feed after a backslash": "if a\\\n  \f:\n    import b\\\n\f as c\n",
     "one-line bodies": "if a: b; c\nelif d: e;\nelse: f\nclass C: pass",
     "colons in a head": "if x[1:2] == {1: 2}: y: int = 1\nwhile lambda: 0: pass\nif x := 1: pass\n",
     "soft keywords": "match = 1\nmatch(x)\nmatch[x]: int\nmatch (x):\n case (1): case = 2\n",

@@ -64,9 +64,9 @@ def conditions(
     for guard in guards(statement, among or [parameter.name for parameter in parameters]):
         subject, test, values = _comparison(guard)
         # A precondition, further up, is no mode.
-        is_beside = statement.parent in (
-            subject.statement.parent,
-            *subject.statement.opener.clauses,
+        is_beside = (
+            statement.parent is subject.statement.parent
+            or statement.parent.opener is subject.statement.opener
         )
         is_switch = guard.otherwise_raises and is_beside and statement.parent is not definition
         if isinstance(subject, Attr) and is_switch and _is_own(subject) and test:
