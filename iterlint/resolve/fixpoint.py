@@ -23,6 +23,10 @@ class Fixpoint:
         self._oldest_needed = sys.maxsize
         self._changes = 0
 
+    def is_open(self, compute: Callable[..., Refs], *arguments: Any) -> bool:
+        """Whether the answer to a question is still a guess."""
+        return (compute, arguments) in self._unsettled
+
     def solve(self, compute: Callable[..., Refs], *arguments: Any) -> Refs:
         key = (compute, arguments)
         answer = self._solved.get(key)

@@ -39,6 +39,9 @@ def module_member(resolver: Resolver, module: Module, name: str) -> Refs:
         submodule = project.layout.find(module.importer, written)
     if outline and not (submodule and module.importer == module.path):
         found = resolver.solve(global_name, resolver, outline, name)
+        # Inside an import cycle, a fallback would stick and hide the name's real source.
+        if not found and not submodule and resolver.is_open(global_name, resolver, outline, name):
+            return NOTHING
     if submodule and not found:
         # A file's findings may depend only on what it imports.
         if not any(submodule in project.imported_by(p) for p in (module.importer, module.path)):

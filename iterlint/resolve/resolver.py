@@ -55,7 +55,7 @@ class Resolver:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.bindings = Bindings()
-        self.solve = Fixpoint().solve
+        self.forget_open_questions()
         self._catalogue = project.catalogue
         self._star_imports: dict[Outline, list[str]] = {}
         self._catalogued: dict[Statement, str | None] = {}
@@ -63,7 +63,8 @@ class Resolver:
 
     def forget_open_questions(self) -> None:
         """For going on after an exception has cut an answer short."""
-        self.solve = Fixpoint().solve
+        fixpoint = Fixpoint()
+        self.solve, self.is_open = fixpoint.solve, fixpoint.is_open
 
     def refs(self, expr: Expr) -> Refs:
         return self.solve(self._evaluate, expr)

@@ -32,10 +32,13 @@ _ALIASED = re.compile(
 _TYPE_ALIAS = re.compile(
     rb"\n(?=[A-Z_t\f])\f*(?:type[ \\\n]+)?(_*[A-Z]\w*)[ \\\n]*"
     rb"(?:\[[^][]*(?:\[[^][]*\][^][]*)*\][ \\\n]*)?"
-    rb"(?::(?:[^=\n]|(?<=\\)\n)*)?=[\s\\(\"']*([\w.]+)"
-    rb"([ \\\n]*%b.*(?:\n\s*\|.*)*|[\s\\]*\|(?:.*\\\n)*.*(?:\n\s*\|.*)*|(?<=[a-z])[ \t]*(?=[\n#;]))"
+    rb"(?::(?:[^=\n]|(?<=\\)\n)*)?=[\s\\(\"']*([A-Z_a-z][\w.]*)"
+    rb"([ \\\n]*%b.*(?:\n\s*\|.*)*|[\s\\]*\|(?:.*\\\n)*.*(?:\n\s*\|.*)*|[ \t]*(?=[\n#;]))"
     % _BRACKETS.encode()
 )
+# A type can be used with no import of its own name: through its module, or after a star import.
+_QUALIFIED_TYPE = re.compile(rb"\.(_*[A-Z]\w*)(?![\w(.])")
+_ANY_TYPE = re.compile(rb"\b_*[A-Z]\w*")
 _TYPE_CHECKING = re.compile(rb"TYPE_CHECKING[ \\\n)]*:(.*(?:\n[ \t\f#].*|(?<=\\)\n.*|\n(?=\n))*)")
 _INDENT = re.compile(rb"\n[ \t\f]+")
 _SPACES = bytes.maketrans(b",(\\#", b"    ")
@@ -44,7 +47,7 @@ _SPACES = bytes.maketrans(b",(\\#", b"    ")
 class Scan(NamedTuple):
     """What a file mentions. Names are separated by spaces: one string is cheap to store."""
 
-    #: The names that it calls, imports, or assigns to another name.
+    #: The names that it calls, imports, assigns to a name, or may use as a type.
     names: str
     #: The words in the type arguments of its iterators.
     item_types: str
@@ -70,9 +73,13 @@ def scan(text: str) -> Scan:
         type_aliases.append((name.decode(), _words([first, rest])))
     aliased = b" ".join(set(_ALIASED.findall(data)))
     item_types = _words(_ANNOTATED.findall(data))
+    has_star = any(names.startswith("*") for _, names in imports)
+    types = b" ".join(set((_ANY_TYPE if has_star else _QUALIFIED_TYPE).findall(data)))
     data.reverse()
     called = b" ".join(set(_CALLED_BACKWARDS.findall(data)))[::-1]
-    names = b" ".join([called, aliased, imported.encode(errors="replace").translate(_SPACES)])
+    names = b" ".join(
+        [called, aliased, types, imported.encode(errors="replace").translate(_SPACES)]
+    )
     return Scan(
         names.decode(), item_types, tuple(type_aliases), imports, YIELD.search(text) is not None
     )

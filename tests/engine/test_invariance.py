@@ -7,7 +7,7 @@ import sys
 import pytest
 from projects import RandomProject
 from results import assert_same, check, findings
-from sandbox import ROOT, run
+from sandbox import CONSUMER, PRODUCER, ROOT, run
 
 from iterlint.engine import Engine, workers
 from iterlint.engine import run as coordinator
@@ -71,6 +71,32 @@ def test_workers(case, method, monkeypatch, tmp_path):
     assert_same(check(paths, jobs=2, cache_dir=str(tmp_path)), expected)
     assert pools and not multiprocessing.active_children()
     assert_same(check(paths, cache_dir=str(tmp_path)), expected)
+
+
+ALIAS = "from typing import Iterator\nRowsV2 = Iterator[tuple[str, Exception | None]]\n"
+DECLARED = "{}\ndef pages(api) -> {}: ...\n" + CONSUMER
+INDIRECT = {
+    "type through its module": {"a": DECLARED.format("import b", "b.RowsV2"), "b": ALIAS},
+    "type from a star import": {"a": DECLARED.format("from b import *", "RowsV2"), "b": ALIAS},
+    "alias of a type": {
+        "a": DECLARED.format("from b import Rows", "Rows"),
+        "b": "import c\nRows = c.RowsV2\n",
+        "c": ALIAS,
+    },
+    "cycle of star imports": {
+        "a": f"from b import pages\n{CONSUMER}",
+        "b": "from c import *\nfrom d import *\n",
+        "c": PRODUCER,
+        "d": "from b import pages\n",
+    },
+}
+
+
+@pytest.mark.parametrize("name", INDIRECT)
+def test_what_a_file_names_only_indirectly_is_not_skipped(tmp_path, name):
+    for module, text in INDIRECT[name].items():
+        (tmp_path / f"{module}.py").write_text(text)
+    assert len(findings(check([tmp_path / "a.py"]))) == 1
 
 
 def test_hash_seeds(tmp_path, monkeypatch):

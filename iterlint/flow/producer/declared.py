@@ -21,7 +21,7 @@ from iterlint.contracts.vocabulary import (
 from iterlint.flow.names import ClassName, base_names, class_names
 from iterlint.flow.producer.inference import relays_queue
 from iterlint.flow.producer.instances import foreign_instance, own_instance
-from iterlint.lower.nodes import Attr, Call, Const, Expr, Index, last_name, unawaited
+from iterlint.lower.nodes import Call, Const, Expr, Index, last_name, unawaited
 from iterlint.lower.parse import head_of
 from iterlint.lower.signature import signature_of
 from iterlint.resolve.annotations import alternatives, instances_of, type_arguments
@@ -112,8 +112,6 @@ def _contract(shapes: Sequence[Item], annotation: Expr) -> Contract | None:
 
 def _item_types(resolver: Resolver, annotation: Expr) -> list[Expr]:
     """The members of the union that an iterator's items are declared as."""
-    if isinstance(annotation, Attr):  # An alias is sought only where it is imported by name.
-        return []
     return [
         member
         for iterable in alternatives(resolver, annotation)
