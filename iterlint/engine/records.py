@@ -101,7 +101,7 @@ class State(NamedTuple):
         return all(p in self.exports for p in reached) and all(p in self.results for p in named)
 
     def answers(self, named: Sequence[str]) -> bool:
-        """Whether the results of these files are here, and nothing that they rest on has changed."""
+        """Whether these files have results, and nothing that those rest on has changed."""
         reached: set[str] = set()
         wave = set(named)
         while wave and all(map(self.is_current, wave)):

@@ -11,7 +11,7 @@ _ADDITION = re.compile(r"\s*(?:\.\s*append\s*\(|\([^()]*\)\s*=(?!=))")
 
 
 def added_later(empty: Expr) -> list[Expr]:
-    """The values that are appended to a variable in its function, or to an attribute in its class."""
+    """The values appended to a variable in its function, or to an attribute in its class."""
     head = head_of(empty.statement)
     if head.value is not empty or len(head.targets) != 1:
         return []

@@ -23,6 +23,7 @@ def with_fault(step):
         return step(*arguments)
     return faulty
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
 run.FILES_PER_WORKER = 1
 shard.{step} = with_fault(shard.{step})
 sys.exit(main(["--jobs={jobs}", "--output-format=concise"]))
@@ -67,7 +68,7 @@ def test_running_out_of_memory(tmp_path, step):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c(jobs):
     process = subprocess.Popen(
-        command("print(flush=True); time.sleep(600)", "Shard._analyse", jobs),
+        command("print(flush=True); time.sleep(90)", "Shard._analyse", jobs),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
