@@ -127,12 +127,12 @@ def result_dropped(fate: Fate) -> Report | None:
             STREAM_NEVER_ITERATED, fate.site, message, wording.note(fate), advice, fate.form.emitter
         )
     if dropped == RESULTS_DISCARDED.name:
-        return wording.report(RESULTS_DISCARDED, fate, "but its result is discarded")
+        return wording.report(RESULTS_DISCARDED, fate, "but the result is discarded")
     if (
         dropped == ERROR_SWALLOWED.name
         and "cancel" not in fate.site.statement.scope.full_code.lower()
     ):
-        return wording.report(ERROR_SWALLOWED, fate, "but its result is discarded")
+        return wording.report(ERROR_SWALLOWED, fate, "but the result is discarded")
     return None
 
 

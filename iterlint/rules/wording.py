@@ -121,7 +121,7 @@ def _slot_names(fate: Fate) -> tuple[str, ...]:
 def _where(fate: Fate, form: ErrorForm) -> str:
     shape = form.shape
     if isinstance(shape, Fault):
-        return "as its result" if fate.stream.contract.delivery == "value" else "as its items"
+        return "in its result" if fate.stream.contract.delivery == "value" else "as its items"
     if isinstance(shape, Item) and form.channel == ITEM:
         if shape.kind == "exception":
             return f"as `{shape.error_classes[0]}` items" if shape.closed else "as exception items"

@@ -184,3 +184,8 @@ def original_dict_asked(pool, work, paths, bar):
     for _ in as_completed(futures.values()):
         bar.update()
     return {path: future.result() for path, future in futures.items()}
+
+
+async def answers_whether_it_worked(flush):
+    outcome = await asyncio.gather(flush, return_exceptions=True)
+    return outcome[0] is True

@@ -252,7 +252,7 @@ class Evaluator(Frame, ABC):
             expr = expr.func if isinstance(expr, Call) else expr.base
         return isinstance(expr, Name) and expr.binder is not None
 
-    def _comparison(self, expr: Op) -> Verdict:
+    def _comparison(self, expr: Op) -> Shape:
         left_expr, right_expr = expr.operands
         left, right = self.evaluate(left_expr), self.evaluate(right_expr)
         is_membership = expr.op.endswith("in")
@@ -274,6 +274,10 @@ class Evaluator(Frame, ABC):
             for tag in options(left):
                 if isinstance(tag, Tag):
                     self.check(tag.owner)  # The assertion fails if that item is the error.
+        if verdict is None and isinstance(right, Known) and right.value is True:
+            # For `return results[0] is True`: the answer says whether that one has failed.
+            failed = [o for o in options(left) if isinstance(o, Item) and o.kind == "exception"]
+            return join([None, *[Known(False, item.owner, "outcome") for item in failed]])
         if expr.op in ("==", "is", "in"):
             return verdict
         if verdict and verdict.basis == "outcome" and isinstance(left, Tag):

@@ -26,13 +26,15 @@ from iterlint.lower.parse import head_of
 from iterlint.lower.signature import signature_of
 from iterlint.resolve.annotations import alternatives, instances_of, type_arguments
 from iterlint.resolve.classes import constructor_parameters, declared_fields
-from iterlint.resolve.functions import is_generator
+from iterlint.resolve.functions import is_generator, yields_of
 from iterlint.resolve.refs import External, Function, Instance
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 from iterlint.source.scan import ITERABLE_TYPES
 
 _FIRST_ARGUMENT = re.compile(r"era(?:tor|ble)\[\s*(\w+(?:\[[^]]*\])?)")
+#: A larger union lists every event of a program, not those of one function.
+_SMALL_UNION = 4
 
 
 class Declared(NamedTuple):
@@ -48,7 +50,11 @@ UNDECLARED = Declared()
 def declared_stream(resolver: Resolver, annotation: Expr) -> Contract | None:
     """The contract of a parameter with this annotation."""
     members = _item_types(resolver, annotation)
+    # A plain `Iterable` of a library's events is usually their history.
+    is_live = not (isinstance(annotation, Index) and last_name(annotation.base) == "Iterable")
     library = _catalogued_items(resolver, members)
+    if library and library.calls and not is_live:
+        return None
     return library.relayed() if library else _contract(_errors(resolver, members), annotation)
 
 
@@ -68,7 +74,7 @@ def declared_result(resolver: Resolver, definition: Statement) -> Declared:
         # Whether a function passes on a library's errors is for its body to show.
         return UNDECLARED if library.calls else Declared(library.relayed())
     is_relay = relays_queue(resolver, definition)
-    is_opaque = is_relay or _is_opaque(resolver, definition)
+    is_opaque = is_relay or (len(members) <= _SMALL_UNION and _is_opaque(resolver, definition))
     shapes = [item for item in _errors(resolver, members) if _is_meant(item, definition, is_opaque)]
     if is_relay and not errors:
         shapes = shapes or _tagged_errors(resolver, members)
@@ -85,7 +91,6 @@ def _is_meant(error: Item, definition: Statement, is_opaque: bool) -> bool:
         definition.full_code,
     ):
         return False
-    # A union of every event is written on functions that make only a few of them.
     return is_opaque or error.kind == "exception" or name in definition.head
 
 
@@ -98,9 +103,12 @@ def _same_items(parameter: Statement, result: Statement) -> bool:
 def _is_opaque(resolver: Resolver, definition: Statement) -> bool:
     """Whether a function's items come from where they cannot be followed."""
     if is_generator(definition):
-        return False
-    values = [head_of(statement).value for statement in definition.mentioning("return")]
-    calls = [call for value in values if value and isinstance(call := unawaited(value), Call)]
+        values = [op.operands[0] for op in yields_of(definition) if op.op == "yield from"]
+        if not values:
+            return False
+    else:
+        values = list(filter(None, (head_of(s).value for s in definition.mentioning("return"))))
+    calls = [call for value in values if isinstance(call := unawaited(value), Call)]
     return not any(isinstance(ref, Function) for call in calls for ref in resolver.refs(call.func))
 
 
