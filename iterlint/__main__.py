@@ -1,6 +1,6 @@
 """`python -m iterlint`."""
 
-from iterlint.cli import main
+from iterlint.cli import command
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(command())

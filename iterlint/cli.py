@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -27,6 +28,14 @@ CLEAN, FINDINGS, ERROR, INTERRUPTED = 0, 1, 2, 130
 class Reply(NamedTuple):
     output: str
     status: int = CLEAN
+
+
+def command() -> int:
+    """`main` for a process of its own. Collecting garbage, even at exit, would only cost time."""
+    gc.disable()
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

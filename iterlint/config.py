@@ -6,10 +6,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-import tomli
-
-from iterlint.contracts.catalogue import CONFIG_KEYS as CATALOGUE_KEYS
-from iterlint.contracts.catalogue import Catalogue
+from iterlint.contracts import CONFIG_KEYS as CATALOGUE_KEYS
 from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 from iterlint.rules import RULES
@@ -149,6 +146,8 @@ def _defaults(root: str) -> Config:
 
 
 def _read_toml(path: str) -> dict[str, Any]:
+    import tomli  # A run that has no config, and is answered from the cache, reads no TOML.
+
     try:
         with open(path, encoding="utf-8-sig") as file:
             return tomli.loads(file.read())
@@ -275,6 +274,8 @@ def _source_roots(table: Table, root: str) -> tuple[str, ...]:
 def _catalogue_config(
     inherited: Mapping[str, Any], keys: Collection[str], table: Table
 ) -> dict[str, Any]:
+    from iterlint.contracts.catalogue import Catalogue
+
     merged = dict(inherited)
     for key in keys:
         merged[key] = [*inherited.get(key, []), *table.get(key, list, [])]

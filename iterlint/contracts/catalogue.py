@@ -9,14 +9,13 @@ from typing import Any
 
 import tomli
 
+from iterlint.contracts import CONFIG_KEYS
 from iterlint.contracts.model import Contract
 from iterlint.contracts.schema import IDENTITY_KEYS, STREAM_KEYS, dotted_names, read_contract
 from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 
 CATALOG_FOLDER = os.path.join(os.path.dirname(__file__), "catalog")
-#: The keys of `[tool.iterlint]` that `Catalogue` reads.
-CONFIG_KEYS = ("streams", "enable-streams", "handlers")
 
 #: What a library function does, for `[roles]`. docs/contracts.md explains each.
 _ROLES = (
