@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 IGNORE_FILES = (".gitignore", ".ignore")
 # Escapes, and the classes that git reads in its own way.
 _UNLIKE_FNMATCH = re.compile(r"\\.?|\[(?:\^|.*[\\:]).*")
+_PLAIN_FOLDER = re.compile(r"!?/?((?:[\w.-]+/)+)\*")
 
 
 class IgnoreFile:
@@ -29,16 +30,20 @@ class IgnoreFile:
             lines = []
         # pathspec takes a microsecond for each line and entry, so it is asked only where names fit.
         self._lines = [(_name_glob(line), line) for line in reversed(lines)]
-        globs = {glob for glob, _ in self._lines}
+        # Every name fits `docs/*`, so such a line is known by its folder.
+        folders = {line: found[1] for line in lines if (found := _PLAIN_FOLDER.match(line))}
+        self._folders = tuple(folders.values())
+        globs = {glob for glob, line in self._lines if line not in folders}
         self._names = {glob for glob in globs if not any(mark in glob for mark in "*?[")}
         self._wildcards = re.compile("|".join(map(fnmatch.translate, globs - self._names)) or "/")
 
     def verdict(self, entry: os.DirEntry[str]) -> bool | None:
         """True to ignore, false to let in again, None for no word. The last line decides."""
         name, is_folder = entry.name, entry.is_dir(follow_symlinks=False)
-        if name not in self._names and not self._wildcards.match(name):
-            return None
         relative = entry.path[self._prefix_length :].replace(os.sep, "/")
+        is_named = name in self._names or self._wildcards.match(name)
+        if not is_named and not relative.startswith(self._folders):
+            return None
         for glob, line in self._lines:
             fits = glob == name if glob in self._names else fnmatch.fnmatchcase(name, glob)
             if not fits or (line.rstrip().endswith("/") and not is_folder):
