@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, MutableMapping
 
 from iterlint.contracts.model import Contract
-from iterlint.engine.records import Exports, Task
+from iterlint.engine.records import Exports, Lead, Task
 from iterlint.engine.sightings import Sighting, sightings
 from iterlint.engine.triggers import Trigger, Triggers
 from iterlint.flow.scopes import ScopeFacts
@@ -19,6 +19,7 @@ from iterlint.resolve.refs import Class, External, Function, Refs
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
 from iterlint.source.spelling import LETTER
+from iterlint.source.words import Words
 
 _PLAIN_ASSIGNMENT = re.compile(r"[^(]*=\(*[^()=]+\)*")
 _RENAMED = re.compile(rf"{LETTER}+\s+as\s+({LETTER}+)")
@@ -44,6 +45,7 @@ class Analyst:
         #: Whether the file has had to be cut into statements.
         self.is_opened = False
         self._has_begun = False
+        self._words: Words | None = None
         self._aliases: set[tuple[str, str]] = set()
         self._revisions: Counter[Statement] = Counter()
 
@@ -53,14 +55,21 @@ class Analyst:
 
     def pursue(self, task: Task) -> None:
         """Looks at the file's generators, the first time, and at the places that the leads name."""
-        project = self._resolver.project
         leads = sorted(task.leads)
         if task.yields and not self._has_begun:
             leads.insert(0, ("yield", "yield"))
         self._has_begun = True
+        while changed := self._follow(leads, task.libraries):
+            leads = [("call", name) for name in changed]
+
+    def _follow(self, leads: list[Lead], libraries: frozenset[str]) -> list[str]:
+        """Gives the names of the producers that are new or have changed."""
+        project = self._resolver.project
         text = project.text(self.path)
-        found = list(sightings(text, leads, self._triggers, task.libraries)) if text else []
-        self.is_opened |= bool(found) or text is None
+        words = self._words or Words(text or "")
+        found = list(sightings(words, leads, self._triggers, libraries))
+        if found or text is None:
+            self.is_opened, self._words = True, words
         outline = project.outline(self.path) if found else None
         changed: dict[Statement, None] = {}
         for sighting in found if outline else ():
@@ -68,8 +77,7 @@ class Analyst:
                 changed |= dict.fromkeys(
                     self._inspect(sighting, outline.statement_at(sighting.offset))
                 )
-        for scope in changed:
-            self._publish(scope)
+        return sorted({_lead_name(scope) for scope in changed if self._publish(scope)})
 
     def exhaust(self) -> None:
         """Looks at everything, with no lead to go by."""
@@ -131,19 +139,24 @@ class Analyst:
             self.facts[scope] = ScopeFacts(self._resolver, scope)
         return self.facts[scope]
 
-    def _publish(self, scope: Statement) -> None:
+    def _publish(self, scope: Statement) -> bool:
+        """Says whether the scope's contract has changed."""
         if scope.keyword != "def" or self._revisions[scope] == _MAX_REVISIONS:
-            return
+            return False
         contract = self.facts[scope].contract()
         if contract == self._table.get(key_of(scope)):
-            return
+            return False
         self._revisions[scope] += 1
         if contract:
-            name = scope.scope.name if scope.name in ITERATION_METHODS else scope.name
-            self.producers[scope.start] = (name, contract)
+            self.producers[scope.start] = (_lead_name(scope), contract)
             self._table[key_of(scope)] = contract
         else:
             del self.producers[scope.start], self._table[key_of(scope)]
+        return True
+
+
+def _lead_name(function: Statement) -> str:
+    return function.scope.name if function.name in ITERATION_METHODS else function.name
 
 
 def _fits(trigger: Trigger, statement: Statement) -> bool:

@@ -10,6 +10,7 @@ from iterlint.engine.records import Lead, State
 from iterlint.engine.triggers import Triggers
 from iterlint.source.scan import ITERABLE_TYPES
 
+_SEPARATORS = str.maketrans(",(\\#", "    ")
 _is_error_type = cache(names_error_type)
 
 
@@ -79,11 +80,13 @@ class Reach:
             for path in self.importers(paths):
                 libraries[path] |= {library}
 
-    def type_leads(self, path: str, names: list[str]) -> set[Lead]:
+    def type_leads(self, path: str) -> set[Lead]:
         survey = self._state.surveys[path]
         leads = {("item", name) for name in survey.item_types.split() if self._is_item_type(name)}
-        streams = self._stream_types.intersection(names + [name for name, _ in survey.type_aliases])
-        return leads | {("stream", name) for name in streams}
+        if self._stream_types:
+            named = [*survey.types.translate(_SEPARATORS).split(), *dict(survey.type_aliases)]
+            leads.update(("stream", name) for name in self._stream_types.intersection(named))
+        return leads
 
     def _is_item_type(self, name: str) -> bool:
         return name in self._item_types or _is_error_type(name)

@@ -44,6 +44,7 @@ class Survey(NamedTuple):
     stamp: Stamp
     checksum: int
     names: str = ""
+    types: str = ""
     item_types: str = ""
     type_aliases: tuple[tuple[str, str], ...] = ()
     yields: bool = False

@@ -117,7 +117,7 @@ class Search:
     def _leads(self, path: str) -> set[Lead]:
         names = self._state.surveys[path].names.split()
         triggers, libraries = self._triggers, self._state.libraries[path]
-        leads = self._reach.type_leads(path, names)
+        leads = self._reach.type_leads(path)
         for name in triggers.by_name.keys() & names:
             if triggers.applicable(name, libraries):
                 leads.add(("library", name))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from iterlint.engine.records import Lead
 from iterlint.engine.triggers import Trigger, Triggers
 from iterlint.source.imports import from_imports
-from iterlint.source.outline import whole_words
 from iterlint.source.scan import ITERABLE_ANNOTATION, YIELD
+from iterlint.source.words import Words
 
 _CALL_FOLLOWS = re.compile(r"(?:[\s\\)]|#.*\n)*\(")
 _ALIAS_FOLLOWS = re.compile(r"[\s\\]+(as)\b|[ \t)]*[\n#;]")
@@ -31,8 +31,9 @@ class Sighting(NamedTuple):
 
 
 def sightings(
-    text: str, leads: Iterable[Lead], triggers: Triggers, libraries: frozenset[str]
+    words: Words, leads: Iterable[Lead], triggers: Triggers, libraries: frozenset[str]
 ) -> Iterator[Sighting]:
+    text = words.text
     for kind, name in leads:
         if kind == "item":
             found = _ITERABLE.finditer(text)
@@ -40,22 +41,23 @@ def sightings(
         elif kind == "yield":
             yield from (Sighting(kind, name, at.start()) for at in YIELD.finditer(text))
         elif kind == "stream":
-            yield from (Sighting("type", name, at) for at in whole_words(text, name, 0, len(text)))
+            yield from (Sighting("type", name, at) for at in words.find(name))
         elif kind == "call":
-            yield from _uses(text, name, ())
+            yield from _uses(words, name, ())
         else:
             applicable = triggers.applicable(name, libraries)
             fitting = [trigger for trigger in applicable if trigger.fits(text)]
             # Another file may call an alias with the arguments that this one lacks.
             if fitting or any(trigger.library for trigger in applicable):
                 yield from (
-                    use for use in _uses(text, name, fitting) if fitting or use.kind == "alias"
+                    use for use in _uses(words, name, fitting) if fitting or use.kind == "alias"
                 )
 
 
-def _uses(text: str, name: str, triggers: Sequence[Trigger]) -> Iterator[Sighting]:
+def _uses(words: Words, name: str, triggers: Sequence[Trigger]) -> Iterator[Sighting]:
+    text = words.text
     may_be_bare = not hasattr(builtins, name) or _binds(text, name)
-    for at in whole_words(text, name, 0, len(text)):
+    for at in words.find(name):
         end = at + len(name)
         before = text[max(at - _LOOK_BACK, 0) : at].rstrip(" \t\f\n\\")
         if not _CALL_FOLLOWS.match(text, end):

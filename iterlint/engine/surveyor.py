@@ -31,6 +31,7 @@ def survey(path: str, setup: Setup, layout: Layout) -> Survey:
         stamp,
         zlib.crc32(text.encode(errors="replace")),
         found.names,
+        found.types,
         found.item_types,
         found.type_aliases,
         found.yields,

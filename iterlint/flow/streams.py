@@ -14,9 +14,11 @@ from iterlint.lower.signature import Parameter
 from iterlint.resolve.refs import Class, External, Function, Refs
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
+from iterlint.source.words import Words
 
 #: The inferred contracts of the project's functions, by file and offset.
 Producers = Mapping[tuple[str, int], Contract]
+_MAY_BE_REPLACED = re.compile(r"""[\s\\]*=|["']""")
 
 ITERATION_METHODS = ("__iter__", "__aiter__")
 
@@ -97,14 +99,15 @@ def _own_stream(resolver: Resolver, producers: Producers, call: Call, refs: Refs
 
 def _is_replaced(call: Call) -> bool:
     """Whether the function that makes a call also assigns to the method, or patches it."""
-    name, scope = re.escape(last_name(call.func)), call.statement.scope
-    text = (
-        "".join(decorator.code for decorator in scope.decorators) + scope.full_code
-        if scope.keyword == "def" and scope.text.count(name) + len(scope.decorators) > 1
-        else ""
-    )
+    name, scope = last_name(call.func), call.statement.scope
+    if scope.keyword != "def" or not name:
+        return False
+    statements = [*scope.decorators, scope]
+    text = "\n".join(statement.text for statement in statements)
+    if not any(_MAY_BE_REPLACED.match(text, at + len(name)) for at in Words(text).find(name)):
+        return False
     replacement = rf"""\.{name}\s*=(?!=)|(?:patch|setattr)[^)]*["'.]{name}["']"""
-    return re.search(replacement, text) is not None
+    return bool(re.search(replacement, "".join(statement.full_code for statement in statements)))
 
 
 def _stream_by_shape(resolver: Resolver, call: Call) -> Stream | None:

@@ -15,7 +15,8 @@ _FIRST_ARGUMENT = ("Annotated", "Final", "ClassVar", "Awaitable", "Required", "N
 _SEQUENCES = ("list", "List", "set", "Set", "frozenset", "Sequence", "Collection", "deque", "Deque")
 _MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "DefaultDict")
 _TYPING_MODULES = ("typing.", "typing_extensions.", "builtins.object")
-_MAX_ALIAS_DEPTH = 8
+_MAX_ALIAS_DEPTH = 12
+_WIDE_UNION = 10
 
 
 def type_arguments(annotation: Index) -> list[Expr]:
@@ -28,9 +29,9 @@ def alternatives(resolver: Resolver, annotation: Expr, depth: int = 0) -> list[E
     members = _unwrapped(resolver, annotation, depth) if depth < _MAX_ALIAS_DEPTH else None
     if members is None:
         return [annotation]
-    # Only aliases and quotes can lead back to where they started.
-    depth += not isinstance(annotation, Op)
-    return [found for member in members for found in alternatives(resolver, member, depth)]
+    if len(members) > _WIDE_UNION:
+        return members  # Each would cost a file, and one of so many says little.
+    return [found for member in members for found in alternatives(resolver, member, depth + 1)]
 
 
 def instances_of(resolver: Resolver, annotation: Expr) -> Refs:
@@ -40,7 +41,7 @@ def instances_of(resolver: Resolver, annotation: Expr) -> Refs:
 
 def _unwrapped(resolver: Resolver, annotation: Expr, depth: int) -> list[Expr] | None:
     if isinstance(annotation, Op):
-        return annotation.operands if annotation.op == "|" else None
+        return _joined(annotation) if annotation.op == "|" else None
     if isinstance(annotation, Const):
         quoted = resolver.unquoted(annotation)
         return [quoted] if quoted else None
@@ -63,9 +64,17 @@ def _unwrapped(resolver: Resolver, annotation: Expr, depth: int) -> list[Expr] |
     if place.keyword != "module" and "TYPE_CHECKING" not in place.words:
         return None  # Aliases are sought only there.
     # The arguments of a generic union, as in `Result[Row]`, are members of it too.
-    return (
-        aliased + arguments if len(alternatives(resolver, aliased[0], depth + 1)) > 1 else aliased
-    )
+    is_generic_union = arguments and len(alternatives(resolver, aliased[0], depth + 3)) > 1
+    return aliased + arguments if is_generic_union else aliased
+
+
+def _joined(union: Expr) -> list[Expr]:
+    """The operands of `a | b | c`."""
+    members = []
+    while isinstance(union, Op) and union.op == "|":
+        union, last = union.operands
+        members.append(last)
+    return [union, *reversed(members)]
 
 
 def _instances_of(resolver: Resolver, annotation: Expr) -> Refs:

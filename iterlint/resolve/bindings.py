@@ -16,6 +16,7 @@ from iterlint.source.outline import LOOPS, SCOPES, Statement
 _ASSIGNMENT_MARK = re.compile(r"[()]|(?<![=!<>])=(?!=)|\blambda\b|:")
 _AFTER_TARGET = re.compile(r"\s*(?:[,):]|[-+*/|&^%@<>]*=(?!=)|in\b)")
 _AFTER_AS = re.compile(r"\bas\b")
+_DECLARATIONS = ("global", "nonlocal")
 _DEFINITE = ("def", "class", "import")
 _WALRUS = re.compile(r"\s*:=")
 
@@ -37,23 +38,17 @@ class Bindings:
     """Only statements whose text could bind a name are parsed."""
 
     def __init__(self) -> None:
-        self._by_name: dict[tuple[Statement, str], list[Binding]] = {}
+        self._from_functions: dict[tuple[Statement, str], list[Binding]] = {}
         self._candidates: dict[tuple[Statement, str], list[Statement]] = {}
         self._definitions: dict[Statement, dict[str, list[Statement]]] = {}
-        self._declared: dict[tuple[Statement, str], str] = {}
+        self._in_statement: dict[tuple[Statement, str, bool], list[Binding]] = {}
         self._targets_end: dict[Statement, int] = {}
 
     def of(self, scope: Statement, name: str) -> list[Binding]:
         """The bindings in a scope's own statements and parameters, in source order."""
-        key = (scope, name)
-        if key not in self._by_name:
-            found = self._by_name[key] = list(_parameter(scope, name))
-            for statement in self.candidates(scope, name):
-                if statement.keyword not in ("global", "nonlocal"):
-                    found += _bindings_in(statement, name)
-                elif scope.keyword != "module":
-                    self._declared[key] = statement.keyword
-        return self._by_name[key]
+        return [
+            b for statement in self._binders(scope, name) for b in self._in(statement, name, scope)
+        ]
 
     def candidates(self, scope: Statement, name: str) -> list[Statement]:
         """The statements whose text could bind a name. None of them is parsed for this."""
@@ -75,12 +70,13 @@ class Bindings:
         return self._candidates[key]
 
     def is_local(self, scope: Statement, name: str) -> bool:
-        return bool(self.of(scope, name)) and (scope, name) not in self._declared
+        binds = any(self._in(statement, name, scope) for statement in self._binders(scope, name))
+        return binds and not self.is_shared(scope, name)
 
     def is_shared(self, scope: Statement, name: str) -> bool:
         """Whether a function declares the name `global` or `nonlocal`."""
-        self.of(scope, name)
-        return (scope, name) in self._declared
+        first = self.candidates(scope, name)[:1]  # A declaration must come before any use.
+        return scope.keyword != "module" and any(s.keyword in _DECLARATIONS for s in first)
 
     def visible(self, name: Name) -> list[Binding]:
         """The bindings that a use of a name may see."""
@@ -139,36 +135,53 @@ class Bindings:
     def _shared(self, scope: Statement, name: str) -> list[Binding]:
         keyword = "global" if scope.keyword == "module" else "nonlocal"
         key = (scope, f"{keyword} {name}")
-        if key not in self._by_name:
+        if key not in self._from_functions:
             outline = scope.outline
             declarations = map(
                 outline.statement_at, outline.occurrences(keyword, scope.start, scope.end)
             )
             sharers = [s.scope for s in declarations if name in s.words and s.scope is not scope]
-            self._by_name[key] = [
+            self._from_functions[key] = [
                 b for inner in dict.fromkeys(sharers) for b in self.of(inner, name)
             ]
-        return self._by_name[key]
+        return self._from_functions[key]
+
+    def _binders(self, scope: Statement, name: str) -> list[Statement]:
+        """The candidates, after the function itself if the name is one of its parameters."""
+        candidates = self.candidates(scope, name)
+        return [scope, *candidates] if self._in(scope, name, scope) else candidates
+
+    def _in(self, statement: Statement, name: str, scope: Statement) -> list[Binding]:
+        key = (statement, name, statement is scope)
+        if key not in self._in_statement:
+            find = _parameter if statement is scope else _bindings_in
+            self._in_statement[key] = list(find(statement, name))
+        return self._in_statement[key]
 
     def _reaching(self, use: Statement, name: str) -> list[Binding]:
-        bindings = self.of(use.scope, name)
-        first_later = bisect_left(bindings, use.start, key=lambda binding: binding.statement.start)
+        """Searches back from a use, so that only the nearest bindings are parsed."""
+        scope = use.scope
+        binders = self.candidates(scope, name)
+        first_later = bisect_left(binders, use.start, key=lambda statement: statement.start)
         loops = [clause for clause in use.enclosing() if clause.keyword in LOOPS]
-        found = []
-        for index in reversed(range(first_later)):
-            binding = bindings[index]
-            if loops or not _exclusive(binding.statement, use):
-                found.append(binding)
-            if _dominates(binding, use):
-                loops = [loop for loop in loops if not loop.contains(binding.statement)]
+        found: list[Binding] = []
+        for index in reversed(range(-1, first_later)):
+            statement = binders[index] if index >= 0 else scope
+            if not loops and _exclusive(statement, use):
+                continue
+            bindings = self._in(statement, name, scope)
+            found += bindings[::-1]
+            if any(_dominates(binding, use) for binding in bindings):
+                loops = [loop for loop in loops if not loop.contains(statement)]
                 break
-        for index in range(first_later, len(bindings)):
-            binding = bindings[index]
-            in_head = binding.statement is use and (use.keyword or binding.kind == "other")
-            if not (in_head or (loops and loops[-1].contains(binding.statement))):
+        for index in range(first_later, len(binders)):
+            statement = binders[index]
+            is_repeated = bool(loops) and loops[-1].contains(statement)
+            if statement is not use and not is_repeated:
                 break
-            if binding.statement is not use or use.keyword != "for":
-                found.append(binding)
+            if statement is not use or use.keyword != "for":
+                bindings = self._in(statement, name, scope)
+                found += [b for b in bindings if is_repeated or use.keyword or b.kind == "other"]
         return found
 
 
@@ -213,6 +226,8 @@ def _parameter(scope: Statement, name: str) -> Iterator[Binding]:
 
 def _bindings_in(statement: Statement, name: str) -> Iterator[Binding]:
     keyword = statement.keyword
+    if keyword in _DECLARATIONS:
+        return
     if keyword in ("def", "class"):
         yield Binding(statement, keyword)
         return

@@ -16,6 +16,7 @@ from iterlint.errors import SourceError
 from iterlint.finding import Location, Span
 from iterlint.source.mask import STRING, error_at, mask
 from iterlint.source.spelling import LETTER, squeezed, without_layout
+from iterlint.source.words import WORD, Words
 
 SCOPES = ("module", "def", "class")
 LOOPS = ("for", "while")
@@ -34,18 +35,8 @@ _PLAIN_HEAD = re.compile(
 )
 _DEFINED_NAME = re.compile(rf"(?:async\s+)?\w+\s+({LETTER}+)")
 _DECORATOR_NAME = re.compile(r"@(?:\w+\.)*(\w+)(?:\(|\Z)")
-WORD = re.compile(rf"{LETTER}+")
 _LOOK_BACK = 80
 _start_of = attrgetter("start")
-
-
-def whole_words(text: str, word: str, start: int, end: int) -> Iterator[int]:
-    at = text.find(word, start, end)
-    while at >= 0:
-        after = at + len(word)
-        if not WORD.search(text[at - 1 : at] + text[after : after + 1]):
-            yield at
-        at = text.find(word, after, end)
 
 
 class Outline:
@@ -55,6 +46,7 @@ class Outline:
         self.path = path
         self.text = text
         self.mask = mask(text)
+        self._words = Words(text)
         self.root = Statement(self, None, 0, 0, len(text), "module")
         #: By scope and word, what `Statement.mentioning` has found.
         self.mentions: dict[tuple[Statement, str], tuple[Statement, ...]] = {}
@@ -76,7 +68,7 @@ class Outline:
         return self.mask[offset] not in (" ", STRING)
 
     def occurrences(self, word: str, start: int, end: int) -> Iterator[int]:
-        return filter(self.is_code, whole_words(self.text, word, start, end))
+        return filter(self.is_code, self._words.find(word, start, end))
 
     def is_attribute(self, offset: int) -> bool:
         """Whether the word at this offset follows a dot."""

@@ -40,15 +40,17 @@ _TYPE_ALIAS = re.compile(
 _QUALIFIED_TYPE = re.compile(rb"\.(_*[A-Z]\w*)(?![\w(.])")
 _ANY_TYPE = re.compile(rb"\b_*[A-Z]\w*")
 _TYPE_CHECKING = re.compile(rb"TYPE_CHECKING[ \\\n)]*:(.*(?:\n[ \t\f#].*|(?<=\\)\n.*|\n(?=\n))*)")
+_AS = re.compile(r"as(?<!\was)\b")
 _INDENT = re.compile(rb"\n[ \t\f]+")
-_SPACES = bytes.maketrans(b",(\\#", b"    ")
 
 
 class Scan(NamedTuple):
     """What a file mentions. Names are separated by spaces: one string is cheap to store."""
 
-    #: The names that it calls, imports, assigns to a name, or may use as a type.
+    #: The names that it calls, or gives another name to.
     names: str
+    #: The names that it may use as a type.
+    types: str
     #: The words in the type arguments of its iterators.
     item_types: str
     #: Each with the words of the type that it stands for.
@@ -66,7 +68,7 @@ def scan(text: str) -> Scan:
     data = bytearray(f"\n{text}\n", "utf-8", "replace")
     imports = from_imports(text)
     imported = ",".join([f"{names}\n" for _, names in imports])
-    renamed = split_names(imported) if " as" in imported else ()
+    renamed = split_names(imported) if _AS.search(imported) else ()
     type_aliases = [(new, old) for old, new in renamed if new != old and is_type_name(new)]
     for_checkers = _INDENT.sub(b"\n", b"\n".join([b"", *_TYPE_CHECKING.findall(data)])) + b"\n"
     for name, first, rest in _TYPE_ALIAS.findall(data) + _TYPE_ALIAS.findall(for_checkers):
@@ -77,11 +79,13 @@ def scan(text: str) -> Scan:
     types = b" ".join(set((_ANY_TYPE if has_star else _QUALIFIED_TYPE).findall(data)))
     data.reverse()
     called = b" ".join(set(_CALLED_BACKWARDS.findall(data)))[::-1]
-    names = b" ".join(
-        [called, aliased, types, imported.encode(errors="replace").translate(_SPACES)]
-    )
     return Scan(
-        names.decode(), item_types, tuple(type_aliases), imports, YIELD.search(text) is not None
+        " ".join([(b"%b %b" % (called, aliased)).decode(), *[old for old, new in renamed if new]]),
+        f"{types.decode()} {imported}",
+        item_types,
+        tuple(type_aliases),
+        imports,
+        YIELD.search(text) is not None,
     )
 
 

@@ -131,7 +131,7 @@ def _item_types(resolver: Resolver, annotation: Expr) -> list[Expr]:
 def _catalogued_items(resolver: Resolver, members: list[Expr]) -> Contract | None:
     """The contract of the library whose events these are."""
     by_item_type = resolver.project.catalogue.by_item_type
-    for member in members:
+    for member in members if len(members) <= _SMALL_UNION else ():
         for ref in instances_of(resolver, member):
             name = resolver.catalogued_name(ref.definition) if isinstance(ref, Instance) else None
             if contract := by_item_type.get(ref.name if isinstance(ref, External) else name or ""):
@@ -153,7 +153,8 @@ def _split(resolver: Resolver, members: list[Expr]) -> tuple[list[Item], bool]:
         if isinstance(member, Const) or last_name(member) in ("object", "Any"):
             continue
         named = member.base if isinstance(member, Index) else member
-        classes = class_names(resolver, named) or [ClassName("", False)]
+        is_named_so = names_error_type(last_name(named))
+        classes = (class_names(resolver, named) if is_named_so else None) or [ClassName("", False)]
         found = [_error_instance(resolver, cls) for cls in classes]
         errors += filter(None, found)
         has_others |= None in found
