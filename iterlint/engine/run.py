@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from iterlint.engine.records import Setup, State, Survey, stamp_of
 from iterlint.engine.search import Search
 from iterlint.engine.shard import Dependencies, Shard
-from iterlint.engine.workers import Pool, ProcessPool
+from iterlint.engine.workers import Pool, ProcessPool, without_collector
 from iterlint.finding import FileResult
 
 #: Below this, starting a worker costs more than it saves.
@@ -34,6 +34,7 @@ class Run:
         #: The files that have been held against the disk, with all that they import.
         self._verified: set[str] = set()
 
+    @without_collector()
     def check(self, paths: Sequence[str], progress: Progress | None) -> dict[str, FileResult]:
         state = self.state
         try:

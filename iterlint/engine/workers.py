@@ -24,8 +24,20 @@ _RECURSION_LIMIT = 100_000
 _LONGEST_PATH = 4096
 
 
+@contextlib.contextmanager
+def without_collector() -> Iterator[None]:
+    """The analysis frees almost nothing, so a search for cycles would only walk a growing heap."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 def with_room(work: Callable[[], T]) -> T:
-    """Runs on a deep stack, and without the cycle collector: the analysis frees almost nothing."""
+    """Runs on a deep stack."""
     outcome: list[Any] = []
 
     def run() -> None:
@@ -34,19 +46,16 @@ def with_room(work: Callable[[], T]) -> T:
         except BaseException as error:
             outcome.extend((None, error))
 
-    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    limit = sys.getrecursionlimit()
     size = threading.stack_size(_STACK_BYTES)
     try:
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-        gc.disable()
         thread = threading.Thread(target=run, daemon=True)
         thread.start()
         thread.join()
     finally:
         threading.stack_size(size)
         sys.setrecursionlimit(limit)
-        if was_collecting:
-            gc.enable()
     if outcome[1] is not None:
         raise outcome[1]
     result: T = outcome[0]
@@ -152,5 +161,5 @@ def _serve(setup: Setup, connection: Connection, current: Any, inherited: list[C
                 answer = error
             connection.send(answer)
 
-    with contextlib.suppress(EOFError, OSError):
+    with contextlib.suppress(EOFError, OSError), without_collector():
         with_room(answer_requests)
