@@ -41,6 +41,7 @@ _ERROR_KEY = re.compile(
 )
 _EXCEPTION_CLASS = re.compile(r"(Error|Exception|ExceptionGroup|Interrupt|Exit|Warning|Timeout)\Z")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_LISTENERS = ("handler", "callback", "listener", "observer")
 _CHAINS = (["exception", "chain"], ["error", "chain"], ["exc", "chain"])
 _LISTS_PROBLEMS = frozenset(
     ("errors", "exceptions", "failures", "problems", "violations", "issues", "warnings")
@@ -81,6 +82,12 @@ def names_problem_list(name: str) -> bool:
     found = words(name)
     is_list = not _LISTS_PROBLEMS.isdisjoint(found[-1:]) or found[-2:] in _CHAINS
     return is_list and {"with", "and", "or", "without"}.isdisjoint(found)
+
+
+def names_listener(name: str) -> bool:
+    """`on_event`, `event_handler`, `callbacks`."""
+    parts = words(name)
+    return name.startswith("on_") or (bool(parts) and parts[-1].rstrip("s") in _LISTENERS)
 
 
 def is_error_key(key: object) -> bool:

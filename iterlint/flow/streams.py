@@ -53,7 +53,8 @@ def stream_of_call(resolver: Resolver, producers: Producers, call: Call) -> Stre
         arguments = Arguments(resolver, call)
         for contract in [contract for name in known for contract in catalogue.by_call[name]]:
             if all(map(arguments.meet, contract.when)):
-                return Stream(_library_name(known[0]), contract, call)
+                stream = Stream(_library_name(known[0]), contract, call)
+                return None if _is_replaced(call) else stream
         return None
     if any(isinstance(ref, (Function, Class)) for ref in refs):
         return _own_stream(resolver, producers, call, refs)

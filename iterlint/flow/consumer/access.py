@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from types import AsyncGeneratorType, GeneratorType
 from typing import TYPE_CHECKING
 
+from iterlint.contracts.model import Contract
 from iterlint.contracts.shapes import (
     AWAITED,
     ELEMENTS,
@@ -44,6 +46,7 @@ def attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
 def _attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
     if isinstance(base, Many):
         frame.trace.pass_on(base)
+        frame.trace.settled |= _is_other_result(frame.trace.contract, name)
         return None
     if isinstance(base, Known):
         return base if name == "__name__" else None
@@ -63,6 +66,13 @@ def _attribute(frame: Evaluator, base: Shape, name: str, where: Expr) -> Shape:
     if base.kind == "exception" and (name in _EXCEPTION_DETAILS or names_error(name)):
         return Fault(owner=base.owner)
     return _undeclared(frame, base, name)
+
+
+def _is_other_result(contract: Contract, name: str) -> bool:
+    """A function that only sometimes returns a stream has not, if fields of its result are read."""
+    is_sometimes = (contract.id, contract.dropped) == ("inferred", "allowed")
+    kinds = (GeneratorType, AsyncGeneratorType, list)
+    return is_sometimes and not any(hasattr(kind, name) for kind in kinds)
 
 
 def _undeclared(frame: Evaluator, item: Item, key: object) -> Shape:
