@@ -159,6 +159,8 @@ def _serve(setup: Setup, connection: Connection, current: Any, inherited: list[C
                 answer = getattr(shard, method)(*arguments)
             except InternalError as error:
                 answer = error
+            except Exception as error:  # Outside any one file: a broken installation, say.
+                answer = InternalError(f"{type(error).__name__}: {error}")
             connection.send(answer)
 
     with contextlib.suppress(EOFError, OSError), without_collector():

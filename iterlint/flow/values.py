@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from iterlint.contracts.shapes import (
     NOBODY,
@@ -19,14 +20,21 @@ from iterlint.contracts.shapes import (
 
 #: Deeper values come only from code that wraps an item again and again.
 MAX_DEPTH = 8
+_REMEMBERED = 1024
 
 #: The variables that hold some part of the stream.
 Env = dict[str, Shape]
 
 
-def options(value: Shape) -> list[Shape]:
+def options(value: Shape) -> Sequence[Shape]:
     """The alternatives of a value, in an order that does not depend on hashing."""
-    return sorted(value.options, key=sort_key) if isinstance(value, Either) else [value]
+    return _in_order(value, id(value)) if isinstance(value, Either) else (value,)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _in_order(value: Either, _identity: int) -> tuple[Shape, ...]:
+    """Remembered by identity: equal values may differ, as `1` and `True` do."""
+    return tuple(sorted(value.options, key=sort_key))
 
 
 def sort_key(value: Shape) -> str:
@@ -75,6 +83,11 @@ def parts(value: Shape) -> Iterator[Fault | Known | Tag | Item]:
             yield value
             if isinstance(value, Item):
                 pending += [part for _, part in value.fields]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def all_owners(value: Shape) -> frozenset[int]:
+    return frozenset(part.owner for part in parts(value))
 
 
 def is_tracked(value: Shape) -> bool:

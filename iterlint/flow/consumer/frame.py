@@ -23,6 +23,7 @@ from iterlint.flow.consumer.trace import Consumer, Trace
 from iterlint.flow.values import (
     MAX_DEPTH,
     Env,
+    all_owners,
     carriers,
     claimed,
     depth,
@@ -105,8 +106,8 @@ class Frame:
 
     def load(self, name: Name) -> Shape:
         value = self.env.get(name.id)
-        for part in parts(value):
-            self.trace.consumer(part.owner).touched = True
+        for owner in all_owners(value):
+            self.trace.consumer(owner).touched = True
         return self.read(value)
 
     def store(self, name: str, value: Shape) -> None:
