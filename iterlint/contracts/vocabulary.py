@@ -42,6 +42,7 @@ _ERROR_KEY = re.compile(
 _EXCEPTION_CLASS = re.compile(r"(Error|Exception|ExceptionGroup|Interrupt|Exit|Warning|Timeout)\Z")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _LISTENERS = ("handler", "callback", "listener", "observer")
+_OUTCOME_WORDS = frozenset(("final", "last", "result", "outcome", "status", "error", "errors"))
 _CHAINS = (["exception", "chain"], ["error", "chain"], ["exc", "chain"])
 _LISTS_PROBLEMS = frozenset(
     ("errors", "exceptions", "failures", "problems", "violations", "issues", "warnings")
@@ -88,6 +89,12 @@ def names_listener(name: str) -> bool:
     """`on_event`, `event_handler`, `callbacks`."""
     parts = words(name)
     return name.startswith("on_") or (bool(parts) and parts[-1].rstrip("s") in _LISTENERS)
+
+
+def names_outcome_getter(name: str) -> bool:
+    """`get_final_response`, `get_last_run`."""
+    parts = words(name)
+    return parts[:1] == ["get"] and not _OUTCOME_WORDS.isdisjoint(parts)
 
 
 def is_error_key(key: object) -> bool:

@@ -34,7 +34,9 @@ The stream is run for its side effects: the loop variable is unused, or `list(st
 `deque(stream, 0)` is discarded. That is right for a producer that raises. This one reports its
 failures as items, so the code goes on as if the work had succeeded.
 
-Look at each item. Draining inside `pytest.raises` or `assertRaises` is taken to be deliberate.""",
+Look at each item. Draining is taken to be deliberate inside `pytest.raises` or `assertRaises`, and
+in a test that is named for a failure. So it is for a producer of your own that is given a listener
+(`on_event=`), or whose outcome is read afterwards (`job.error`, `job.get_result()`).""",
     bad=f"{_PUSH_LOOP}        pass\n",
     good=_PUSH_CHECKED,
 )

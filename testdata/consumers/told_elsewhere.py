@@ -79,3 +79,35 @@ def replaces_a_library_method(work, calls):
     executor = ThreadPoolExecutor()
     executor.map = calls.append
     executor.map(work)
+
+
+def fetches_the_outcome(job: Job):
+    for _ in job.steps():
+        pass
+    return job.get_final_report()
+
+
+def fetches_something_else(job: Job):
+    for _ in job.steps():  # expect: ITL301
+        pass
+    return job.get_name()
+
+
+def test_the_record_is_stored(job: Job, store):
+    list(job.steps())
+    assert store.load().run_status == "completed"
+
+
+def test_the_record_is_named(job: Job, store):
+    assert store.status == "ready"
+    list(job.steps())  # expect: ITL301
+    assert store.load().name == "job"
+
+
+def test_a_failed_job_is_not_stored(job: Job, store):
+    list(job.steps())
+    assert not store.load()
+
+
+def test_it_runs_without_error(job: Job):
+    list(job.steps())  # expect: ITL301

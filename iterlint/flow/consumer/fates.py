@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from iterlint.contracts.model import ErrorForm
 from iterlint.contracts.shapes import UNCLAIMED, Item, Many, Shape, Tag
-from iterlint.flow.consumer.elsewhere import has_listener, is_asked_afterwards
+from iterlint.flow.consumer.elsewhere import is_told_elsewhere
 from iterlint.flow.consumer.futures import Jobs, catches_everything
 from iterlint.flow.consumer.tools import is_unbounded
 from iterlint.flow.consumer.trace import Consumer, Trace
@@ -191,11 +191,8 @@ def _fate(
         verdict = "checked"
     else:
         verdict = "passed on" if any(c.passed_on for _, c in primary) else "dropped"
-    if verdict == "dropped" and stream.call and stream.contract.id == "inferred":
-        if is_asked_afterwards(stream.call):
-            verdict = "checked"
-        elif consumer.drained and has_listener(stream.call):
-            verdict = "passed on"
+    if verdict == "dropped" and is_told_elsewhere(stream, consumer):
+        verdict = "checked"
     fate = Fate(stream, form, consumer, site, verdict)
     if is_checked and not is_excused:
         fate.untested = next((f for f, c in losable if not c.checked), None)
