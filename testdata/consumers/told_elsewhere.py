@@ -102,6 +102,7 @@ def test_the_record_is_named(job: Job, store):
     assert store.status == "ready"
     list(job.steps())  # expect: ITL301
     assert store.load().name == "job"
+    assert store.set_status.call_count == 1
 
 
 def test_a_failed_job_is_not_stored(job: Job, store):

@@ -20,6 +20,7 @@ from iterlint.source.spelling import LETTER
 
 # An attribute that is not assigned to, and the bracket if it is called.
 _MEMBER_USE = re.compile(rf"\s*\.\s*({LETTER}+)(?!{LETTER}|\s*=[^=])\s*(\(?)")
+_STATUS_COMPARED = re.compile(r"""status["'\])]*(?:[=!]=| ?is | ?in\b)""")
 
 
 def is_told_elsewhere(stream: Stream, consumer: Consumer) -> bool:
@@ -63,7 +64,7 @@ def _only_drives_the_work(call: Call) -> bool:
     if any(is_called and names_outcome_getter(method) for _, method, is_called in uses):
         return True
     return any(
-        statement.start > call.statement.start and "status" in words(statement.code)
+        statement.start > call.statement.start and _STATUS_COMPARED.search(statement.code)
         for statement in call.statement.scope.mentioning("assert")
     )
 
