@@ -2,15 +2,12 @@ import os
 import sysconfig
 
 import pytest
-
-pytest.register_assert_rewrite("sandbox")
+from sandbox import Project
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsys):
     """An empty working folder, out of reach of the user's own settings."""
-    from sandbox import Project
-
     root = tmp_path.resolve() / "project"
     root.mkdir()
     monkeypatch.chdir(root)
