@@ -71,9 +71,11 @@ class Analyst:
         if found or text is None:
             self.is_opened, self._words = True, words
         outline = project.outline(self.path) if found else None
+        if not outline:
+            return []
         changed: dict[Statement, None] = {}
-        for sighting in found if outline else ():
-            if outline and (sighting.kind == "type" or outline.is_code(sighting.offset)):
+        for sighting in found:
+            if sighting.kind == "type" or outline.is_code(sighting.offset):
                 changed |= dict.fromkeys(
                     self._inspect(sighting, outline.statement_at(sighting.offset))
                 )

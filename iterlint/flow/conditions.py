@@ -74,10 +74,8 @@ class Arguments:
             else:
                 self.more_keywords = True
         since = min((binding.statement.start for binding in earlier), default=0)
-        for statement in use.scope.mentioning(name.id):
-            if since < statement.start < use.start and statement.code.lstrip("(").startswith(
-                name.id
-            ):
+        for statement in use.scope.starting_with(name.id):
+            if since < statement.start < use.start:
                 head = head_of(statement)
                 for target in head.targets:
                     if isinstance(target, Index) and _is_name(target.base, name.id) and head.value:

@@ -12,6 +12,7 @@ from iterlint.resolve.classes import ancestry
 from iterlint.resolve.refs import Class, External, Literal
 from iterlint.resolve.resolver import Resolver
 from iterlint.source.outline import Statement
+from iterlint.source.scan import is_type_name
 
 _ADDITION = (
     r"\s*(?:\((?:.*|[^()]*)\)\s*=(?!=)|\s*[|+]=|\.\s*(?:add|append|extend|update|setdefault)\b)"
@@ -76,7 +77,7 @@ def _is_added_to(collection: Expr, name: str) -> bool:
 
 def is_member(expr: Expr) -> bool:
     """Whether an expression is spelled like an enum member: `Kind.error`."""
-    return isinstance(expr, Attr) and last_name(expr.base).lstrip("_")[:1].isupper()
+    return isinstance(expr, Attr) and is_type_name(last_name(expr.base))
 
 
 def class_names(resolver: Resolver, expr: Expr, depth: int = 0) -> list[ClassName] | None:

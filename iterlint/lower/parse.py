@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,7 +12,7 @@ from iterlint.lower.limits import exceeded_limit
 from iterlint.lower.nodes import Expr, Head
 from iterlint.lower.structure import is_misplaced
 from iterlint.lower.tables import thinned
-from iterlint.source.mask import with_plain_brackets
+from iterlint.source.mask import row_starts, with_plain_brackets
 from iterlint.source.outline import Outline, Statement
 
 if TYPE_CHECKING:
@@ -140,7 +139,7 @@ def _spans(statement: Statement) -> list[tuple[int, int]]:
 
 def _line_starts(code: str) -> list[int]:
     """By row, which counts from 1."""
-    return [0, 0, *(newline.end() for newline in re.finditer("\n", code))]
+    return [0, *row_starts(code)]
 
 
 def _host_spans(code: str) -> Iterator[tuple[int, int]]:

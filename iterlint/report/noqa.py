@@ -11,7 +11,7 @@ from iterlint.errors import SourceError
 from iterlint.finding import Finding, Location
 from iterlint.rules import RULES
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
-from iterlint.source.mask import mask
+from iterlint.source.mask import mask, row_starts
 
 # Left for `re` to compile on first use, since most runs have no finding to suppress.
 _INLINE = r"(?i)# noqa(?::\s?(?P<codes>(?:[A-Z]+[0-9]+[,\s]*)+))?"
@@ -81,7 +81,7 @@ class Suppressions:
 
     @cached_property
     def _row_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self._text))]
+        return row_starts(self._text)
 
     @cached_property
     def _mask(self) -> str:

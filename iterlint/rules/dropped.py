@@ -36,7 +36,8 @@ failures as items, so the code goes on as if the work had succeeded.
 
 Look at each item. Draining is taken to be deliberate inside `pytest.raises` or `assertRaises`, and
 in a test that is named for a failure. So it is for a producer of your own that is given a listener
-(`on_event=`), or whose outcome is read afterwards (`job.error`, `job.get_result()`).""",
+(`on_event=`), or whose outcome is read afterwards (`job.error`, `job.get_result()`, an assertion
+on a status). A discarded result (ITL303) is excused in the same ways.""",
     bad=f"{_PUSH_LOOP}        pass\n",
     good=_PUSH_CHECKED,
 )
@@ -103,8 +104,7 @@ Raise, log or count the error. Dropping one is often deliberate, so the rule is 
 
 def stream_drained(fate: Fate) -> Report | None:
     consumer = fate.consumer
-    is_unused = consumer.drained or consumer.kind in ("collect", "next")
-    if consumer.touched or not is_unused or (consumer.kind == "collect" and not consumer.drained):
+    if consumer.touched or not (consumer.drained or consumer.kind == "next"):
         return None
     return wording.report(STREAM_DRAINED, fate, "but its items are thrown away unread")
 

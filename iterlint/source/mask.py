@@ -128,3 +128,8 @@ def _template_end(text: str, start: int) -> int | None:
         elif mark == "}" and open_marks:
             open_marks.pop()
     return None
+
+
+def row_starts(text: str) -> list[int]:
+    """The offset of each line, from the first."""
+    return [0, *(newline.end() for newline in re.finditer("\n", text))]

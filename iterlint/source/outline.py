@@ -14,7 +14,7 @@ from operator import attrgetter
 
 from iterlint.errors import SourceError
 from iterlint.finding import Location, Span
-from iterlint.source.mask import STRING, error_at, mask
+from iterlint.source.mask import STRING, error_at, mask, row_starts
 from iterlint.source.spelling import LETTER, squeezed, without_layout
 from iterlint.source.words import WORD, Words
 
@@ -89,7 +89,7 @@ class Outline:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+        return row_starts(self.text)
 
     def _location(self, offset: int) -> Location:
         row = bisect_right(self._line_starts, offset)
@@ -275,6 +275,14 @@ class Statement:
             found = map(self.outline.statement_at, self.occurrences(word))
             known[self, word] = tuple(dict.fromkeys(found))
         return known[self, word]
+
+    def starting_with(self, word: str) -> list[Statement]:
+        """This scope's own statements that may store into a variable, or call a method of it."""
+        return [found for found in self.mentioning(word) if found.code.lstrip("(").startswith(word)]
+
+    @property
+    def is_in_handler(self) -> bool:
+        return any(clause.keyword == "except" for clause in self.enclosing())
 
     def _own_parts(self) -> tuple[list[tuple[int, int]], list[Statement]]:
         if self._own is None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from iterlint.contracts.model import ErrorForm
-from iterlint.contracts.shapes import UNCLAIMED, Item, Many, Shape, Tag
+from iterlint.contracts.shapes import NOBODY, UNCLAIMED, Item, Many, Shape, Tag
 from iterlint.flow.consumer.elsewhere import is_told_elsewhere
 from iterlint.flow.consumer.futures import Jobs, catches_everything
 from iterlint.flow.consumer.tools import is_unbounded
@@ -117,7 +117,7 @@ def _trace(
     trace.value = item if contract.delivery == "value" else Many(item)
     for key in reversed(contract.at):
         trace.value = Item(
-            "tuple" if isinstance(key, int) else "object", ((key, trace.value),), owner=0
+            "tuple" if isinstance(key, int) else "object", ((key, trace.value),), owner=NOBODY
         )
     if jobs and contract.runs == "futures":
         trace.holder = Consumer(stream.call)

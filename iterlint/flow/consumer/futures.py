@@ -132,9 +132,8 @@ class Jobs:
             elif seen is not self.singles or binding.kind != "for":
                 self.are_shared = True
         if seen is self.collections:
-            for statement in self._scope.mentioning(name.id):
-                if statement.code.lstrip("(").startswith(name.id):
-                    self._add_stored(statement)
+            for statement in self._scope.starting_with(name.id):
+                self._add_stored(statement)
 
     def _add_stored(self, statement: Statement) -> None:
         head = head_of(statement)

@@ -72,7 +72,7 @@ def _instance(frame: Evaluator, pattern: Pattern, value: Shape, subject: Expr) -
     verdicts = [
         for_each(value, lambda option: predicates.is_instance(option, classes, frame.check))
     ]
-    if verdicts[0] and not verdicts[0].value:
+    if predicates.is_false(verdicts[0]):
         return verdicts[0]
     for key, part in zip(pattern.keys, pattern.parts, strict=True):
         if isinstance(key, str):

@@ -149,8 +149,7 @@ def _filter(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:
     kept = (
         element if isinstance(predicate, Const) else calls.call_with_item(frame, predicate, element)
     )
-    verdict = frame.truth(kept)
-    return None if verdict and not verdict.value else Many(element)
+    return None if predicates.is_false(frame.truth(kept)) else Many(element)
 
 
 def _isinstance(frame: Evaluator, call: Call, values: list[Shape]) -> Shape:

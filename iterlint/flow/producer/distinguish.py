@@ -86,13 +86,9 @@ def may_be_error(item: Yielded) -> bool:
     if not isinstance(item.shape, Item):
         return False
     return _is_marked(item.shape, item.statement) or any(
-        _is_error_value(part) or (_is_in_handler(item.statement) and _is_message(part))
+        _is_error_value(part) or (item.statement.is_in_handler and _is_message(part))
         for _, part in item.shape.fields
     )
-
-
-def _is_in_handler(statement: Statement) -> bool:
-    return any(clause.keyword == "except" for clause in statement.enclosing())
 
 
 def _is_message(shape: Shape) -> bool:
@@ -153,7 +149,7 @@ def _is_marked(item: Item, statement: Statement) -> bool:
         if _error_tag(key, part) or _holds_error(key, part, statement):
             return True
         # A nested status, such as a tool's result, is data unless the item is a plain pair.
-        is_wrapper = item.length or (_is_in_handler(statement) and not tags)
+        is_wrapper = item.length or (statement.is_in_handler and not tags)
         is_nested = isinstance(part, Item) and part.kind != "text" and _is_marked(part, statement)
         if is_nested and (is_wrapper or stems_from_exception(part)):
             return True
@@ -199,14 +195,14 @@ def _stands_out(item: Item, key: Key, alike: list[Item], statement: Statement) -
     """Whether a field sets an unmarked item apart as an error."""
     part = field(item, key)
     if _is_ok_flag(item, key, alike):
-        return any(p in (CAUGHT, ERROR_TEXT) for _, p in item.fields) or _is_in_handler(statement)
+        return any(p in (CAUGHT, ERROR_TEXT) for _, p in item.fields) or statement.is_in_handler
     if not _is_vacant(key, alike):
         return False
     if item.kind != "tuple":
         return part == CAUGHT and not any(has_field(item, k) for k in _TAG_KEYS)
     if part == SUSPECT:
         return "stderr" not in statement.scope.text
-    return _is_error_value(part) or (_is_message(part) and _is_in_handler(statement))
+    return _is_error_value(part) or (_is_message(part) and statement.is_in_handler)
 
 
 def _error_field(

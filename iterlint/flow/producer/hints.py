@@ -38,7 +38,7 @@ class Hints:
             statement.keyword == "except"
             or _mentions_error(statement)
             or not statement.words.isdisjoint(self._errors)
-            or any(clause.keyword == "except" for clause in statement.enclosing())
+            or statement.is_in_handler
         )
 
     def is_spoken_of(self, name: str) -> bool:

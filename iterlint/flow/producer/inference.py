@@ -79,7 +79,7 @@ def _differs(error: Shape, other: Shape) -> bool:
 
 def _is_problem_report(error: Yielded) -> bool:
     """Whether an error is one that a validator would make, so that it may delegate to others."""
-    is_caught = any(clause.keyword == "except" for clause in error.statement.enclosing())
+    is_caught = error.statement.is_in_handler
     return isinstance(error.shape, Item) and error.shape.kind == "exception" and not is_caught
 
 

@@ -208,10 +208,8 @@ class Sketcher:
             return item
         fields, closed = dict(item.fields), item.closed
         use = name.statement
-        for statement in use.scope.mentioning(name.id):
-            if since < statement.start < use.start and statement.code.lstrip("(").startswith(
-                name.id
-            ):
+        for statement in use.scope.starting_with(name.id):
+            if since < statement.start < use.start:
                 head = head_of(statement)
                 closed = closed and any(isinstance(target, Name) for target in head.targets)
                 for key, value in self._stores(head):
