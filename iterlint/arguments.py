@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from iterlint import __version__
 from iterlint.config import KEYS, OUTPUT_FORMATS
+from iterlint.console import write_stdout
 from iterlint.contracts.table import suggestion
 from iterlint.errors import UsageError
 
@@ -19,6 +20,9 @@ _EPILOG = "Exit status: 0 clean, 1 findings, 2 bad usage, bad config or an inter
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(message)
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        write_stdout(message)  # argparse would hide a failure to print the help or the version.
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:

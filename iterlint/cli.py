@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sys
 from argparse import Namespace
@@ -12,13 +11,14 @@ from typing import NamedTuple
 
 from iterlint.arguments import config_flags, parse_arguments
 from iterlint.config import ConfigFinder, matching_codes, unknown_rule
+from iterlint.console import read_stdin, write_stderr, write_stdout
 from iterlint.errors import InternalError, UsageError
 from iterlint.linter import Contents, Linter, Outcome, source_or_nothing, unanalysed
 from iterlint.report import text
 from iterlint.report.baseline import Baseline
 from iterlint.report.paths import display_path
 from iterlint.report.progress import ProgressBar
-from iterlint.report.terminal import Terminal, printable
+from iterlint.report.terminal import Terminal, is_terminal, printable
 from iterlint.rules import RULES
 from iterlint.source.discovery import Discovered
 
@@ -28,6 +28,8 @@ CLEAN, FINDINGS, ERROR, INTERRUPTED = 0, 1, 2, 130
 class Reply(NamedTuple):
     output: str
     status: int = CLEAN
+    #: For a reader that does not follow the locale.
+    encoding: str | None = None
 
 
 def command() -> int:
@@ -42,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parse_arguments(argv)
         reply = _explain(arguments.explain) if arguments.explain else _Command(arguments).run()
-        _write(reply.output, arguments.output_file)
+        _write(reply, arguments.output_file)
     except KeyboardInterrupt:
         return INTERRUPTED
     except UsageError as error:
@@ -57,23 +59,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _tell(message: str) -> None:
-    print(f"iterlint: {printable(message)}", file=sys.stderr)
+    write_stderr(f"iterlint: {printable(message)}\n")
 
 
-def _write(output: str, path: str | None) -> None:
+def _write(reply: Reply, path: str | None) -> None:
+    if path is None:
+        write_stdout(reply.output, reply.encoding)
+        return
     try:
-        if path is not None:
-            with open(path, "w", encoding="utf-8") as file:
-                file.write(output)
-            return
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        print(output, end="", flush=True)
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(reply.output)
+    except BrokenPipeError:  # `-o /dev/stdout | head` has seen enough.
+        pass
     except OSError as error:
-        if path is None:  # Or Python would try again as it exits, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # `| head` has seen enough.
-            raise UsageError(f"{path or 'stdout'}: cannot be written: {error.strerror}") from None
+        raise UsageError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def _explain(selector: str) -> Reply:
@@ -97,7 +96,7 @@ def _inputs(arguments: Namespace) -> tuple[list[str], Contents]:
     name = arguments.stdin_filename
     paths = arguments.paths or ["-" if name else "."]
     if "-" in paths:
-        contents = {os.path.abspath(name or "-"): sys.stdin.buffer.read()}
+        contents = {os.path.abspath(name or "-"): read_stdin()}
         return [path for path in paths if path != "-"], contents
     if name:
         raise UsageError("`--stdin-filename` needs `-` among the paths, or no path at all")
@@ -115,13 +114,14 @@ class _Command:
         self._arguments = arguments
         self._config = config = configs.for_run
         self._terminal = Terminal() if arguments.output_file else Terminal.of(sys.stdout)
-        self._progress = ProgressBar(sys.stderr)
+        self._progress = ProgressBar(write_stderr)
+        shows_progress = is_terminal(sys.stderr) and not config.quiet
         self._linter = Linter(
             configs,
             cache_dir=None if config.no_cache else config.cache_dir,
             jobs=config.jobs or _usable_cores(),
             ignore_noqa=arguments.ignore_noqa,
-            progress=self._progress.update if sys.stderr.isatty() and not config.quiet else None,
+            progress=self._progress.update if shows_progress else None,
         )
         tabular = arguments.statistics or arguments.list_streams
         if tabular and arguments.output_format not in (None, "full", "concise", "json"):
@@ -140,7 +140,8 @@ class _Command:
             if self._arguments.write_baseline:
                 return self._write_baseline(found, os.path.abspath(self._arguments.write_baseline))
             outcome = self._linter.check(found, self._contents)
-            return Reply(self._render(outcome), self._status(bool(outcome.findings)))
+            encoding = "utf-8" if self._config.output_format == "github" else None
+            return Reply(self._render(outcome), self._status(bool(outcome.findings)), encoding)
         finally:
             self._progress.clear()
 
@@ -186,7 +187,7 @@ class _Command:
         results = self._linter.analyse(found, self._contents)
         unread = unanalysed(finding for result in results.values() for finding in result.findings)
         self._progress.clear()
-        sys.stderr.write(text.concise(unread, Terminal()))
+        write_stderr(text.concise(unread, Terminal()))
         listing = streams.collect(
             (record for result in results.values() for record in result.streams),
             lambda path: source_or_nothing(path, self._contents),

@@ -11,7 +11,9 @@ from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 from iterlint.rules import RULES
 from iterlint.rules.housekeeping import NOT_ANALYSED
-from iterlint.source.discovery import Exclusions, Globs, is_inside, upwards
+from iterlint.source.discovery import Exclusions
+from iterlint.source.folders import is_inside, steps_below
+from iterlint.source.globs import Globs
 
 OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
 DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
@@ -34,9 +36,8 @@ class FileIgnore(NamedTuple):
     codes: frozenset[str]
 
     def applies_to(self, path: str) -> bool:
-        folders = [f for f in upwards(path) if f != self.root and is_inside(f, self.root)]
-        matched = any(self.globs.matches(p, os.path.basename(p)) for p in folders or [path])
-        return matched != self.negated
+        steps = steps_below(self.root, path) or [path]
+        return any(self.globs.matches(p, os.path.basename(p)) for p in steps) != self.negated
 
 
 class Config(NamedTuple):

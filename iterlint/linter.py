@@ -20,6 +20,9 @@ from iterlint.source.read import Source, read_source
 #: Text that stands in for files, by absolute path.
 Contents = Mapping[str, bytes | str]
 
+#: Windows can wait for no more processes at once.
+_MOST_JOBS = 61
+
 
 class Outcome(NamedTuple):
     """What a check found."""
@@ -47,7 +50,7 @@ class Linter:
     ) -> None:
         self.configs = configs
         self._cache_dir = cache_dir
-        self._jobs = jobs
+        self._jobs = min(jobs, _MOST_JOBS)
         self._ignore_noqa = ignore_noqa
         self._progress = progress
         self._engines: dict[str, Engine] = {}

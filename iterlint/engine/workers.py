@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # Room for the longest expression that `lower.limits` lets through, in LibCST's parser and here.
-_STACK_BYTES = 256 * 1024 * 1024
+_STACK_BYTES = 255 * 1024 * 1024  # Windows refuses 256 MiB.
 _RECURSION_LIMIT = 100_000
 _LONGEST_PATH = 4096
 
@@ -52,7 +52,8 @@ def with_room(work: Callable[[], T]) -> T:
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         thread = threading.Thread(target=run, daemon=True)
         thread.start()
-        thread.join()
+        while thread.is_alive():  # On Windows, Ctrl-C does not interrupt a wait.
+            thread.join(0.1)
     finally:
         threading.stack_size(size)
         sys.setrecursionlimit(limit)

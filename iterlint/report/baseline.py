@@ -13,7 +13,7 @@ from iterlint.finding import Finding
 from iterlint.report.identity import Identity
 from iterlint.report.paths import portable_path
 from iterlint.rules.housekeeping import NOT_ANALYSED
-from iterlint.source.discovery import is_inside
+from iterlint.source.folders import is_inside
 
 VERSION = 1
 _FIELDS = ("file", *Identity._fields)

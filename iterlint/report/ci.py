@@ -72,8 +72,14 @@ def _sarif_location(span: Span) -> Json:
     start, end = span.location, span.end_location
     region = {"startLine": start.row, "startColumn": start.column}
     region |= {"endLine": end.row, "endColumn": end.column}
-    uri = quote(os.fsencode(repository_path(span.filename)))
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+    artifact = {"uri": _uri(repository_path(span.filename))}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _uri(path: str) -> str:
+    if os.path.isabs(path):  # It is on another drive, or on a network share.
+        return f"file:///{quote(os.fsencode(path), safe='/:')}"
+    return quote(os.fsencode(path))
 
 
 def github(findings: Sequence[Finding]) -> str:

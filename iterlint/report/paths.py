@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from iterlint.finding import Location
-from iterlint.source.discovery import is_inside, repository_root
+from iterlint.source.folders import is_inside, repository_root
 
 
 def display_path(path: str) -> str:
@@ -21,7 +22,10 @@ def place(path: str, cell: int | None, location: Location) -> str:
 
 def portable_path(path: str, root: str) -> str:
     """The way from `root`, with forward slashes, however either of them was reached."""
-    return os.path.relpath(os.path.realpath(path), os.path.realpath(root)).replace(os.sep, "/")
+    path = os.path.realpath(path)
+    with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+        path = os.path.relpath(path, os.path.realpath(root))
+    return path.replace(os.sep, "/")
 
 
 def repository_path(path: str) -> str:

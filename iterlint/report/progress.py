@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from time import monotonic
-from typing import TextIO
 
 _FIRST_DRAW_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
@@ -12,8 +11,10 @@ _WIDTH = 24
 
 
 class ProgressBar:
-    def __init__(self, stream: TextIO, clock: Callable[[], float] = monotonic) -> None:
-        self._stream = stream
+    def __init__(
+        self, write: Callable[[str], object], clock: Callable[[], float] = monotonic
+    ) -> None:
+        self._write = write
         self._clock = clock
         self._next_draw = clock() + _FIRST_DRAW_SECONDS
         self._shown = ""
@@ -30,5 +31,5 @@ class ProgressBar:
             self._draw("")
 
     def _draw(self, line: str) -> None:
-        print(line.ljust(len(self._shown)), end="\r", file=self._stream, flush=True)
+        self._write(f"{line.ljust(len(self._shown))}\r")
         self._shown = line

@@ -28,6 +28,18 @@ def width_of(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    """A standard stream that was closed is `None`."""
+    return stream is not None and stream.isatty()
+
+
+def _columns(stream: TextIO | None) -> int:
+    try:
+        return os.get_terminal_size(stream.fileno()).columns if stream and stream.isatty() else 0
+    except OSError:  # On Windows, `NUL` passes for a terminal and has no size.
+        return 0
+
+
 class Terminal(NamedTuple):
     """What the place where output goes can do. The default is a file or a pipe."""
 
@@ -35,12 +47,10 @@ class Terminal(NamedTuple):
     columns: int | None = None
 
     @classmethod
-    def of(cls, stream: TextIO) -> Terminal:
-        interactive = stream.isatty()
-        capable = interactive and os.environ.get("TERM") != "dumb"
+    def of(cls, stream: TextIO | None) -> Terminal:
+        capable = is_terminal(stream) and os.environ.get("TERM") != "dumb"
         colour = not os.environ.get("NO_COLOR") and (capable or bool(os.environ.get("FORCE_COLOR")))
-        columns = os.get_terminal_size(stream.fileno()).columns if interactive else 0
-        return cls(colour, columns or None)
+        return cls(colour, _columns(stream) or None)
 
     def paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text

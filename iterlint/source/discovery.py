@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import fnmatch
 import os
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from iterlint.source.folders import is_inside, repository_root, upwards
 from iterlint.source.gitignore import IGNORE_FILES, IgnoreFile, ignore_files_in, is_ignored
+from iterlint.source.globs import Globs
 
 DEFAULT_EXCLUDE = (
     *(".bzr", ".direnv", ".eggs", ".git", ".git-rewrite", ".hg", ".ipynb_checkpoints"),
@@ -17,44 +17,6 @@ DEFAULT_EXCLUDE = (
     *("_build", "buck-out", "dist", "node_modules", "site-packages", "venv"),
 )
 _SUFFIXES = (".py", ".ipynb")
-
-
-class Globs:
-    """Patterns as ruff reads them: one with a slash is a path from `root`, any other a name."""
-
-    def __init__(self, patterns: Iterable[str], root: str = "") -> None:
-        escaped_root = "".join(f"[{char}]" if char in "*?[" else char for char in root)
-        self._plain_names = set()
-        names, paths = [], []
-        for pattern in patterns:
-            for glob in _expand(pattern.rstrip("/")):
-                if "/" in pattern:
-                    paths.append(os.path.normpath(os.path.join(escaped_root, glob)))
-                elif any(char in glob for char in "*?["):
-                    names.append(glob)
-                else:
-                    self._plain_names.add(glob)
-        self._names, self._paths = _any_of(names), _any_of(paths)
-
-    def matches(self, path: str, name: str) -> bool:
-        return bool(
-            name in self._plain_names
-            or (self._names and self._names.match(name))
-            or (self._paths and self._paths.match(path))
-        )
-
-
-def _expand(pattern: str) -> list[str]:
-    """Spells out `{a,b}` and `**/`, which `fnmatch` lacks."""
-    before, closing, after = pattern.replace("**/", "{,*/}").partition("}")
-    head, opening, choices = before.rpartition("{")
-    if not (opening and closing):
-        return [pattern]
-    return [glob for choice in choices.split(",") for glob in _expand(head + choice + after)]
-
-
-def _any_of(globs: list[str]) -> re.Pattern[str] | None:
-    return re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
 
 
 class Exclusions(NamedTuple):
@@ -72,21 +34,6 @@ class Exclusions(NamedTuple):
 
 #: Gives the exclusions that apply to the entries of a folder.
 ExclusionsFor = Callable[[str], Exclusions]
-
-
-def upwards(path: str) -> Iterator[str]:
-    """An absolute path, and then each folder above it."""
-    yield path
-    while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
-
-
-def repository_root(folder: str) -> str | None:
-    return next((f for f in upwards(folder) if os.path.exists(os.path.join(f, ".git"))), None)
 
 
 def is_excluded(path: str, exclusions_for: ExclusionsFor, named: Collection[str] = ()) -> bool:

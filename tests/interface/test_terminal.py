@@ -85,7 +85,7 @@ def test_colour(project, monkeypatch, tty, variables, on_terminal, in_pipe):
 
 def test_the_progress_bar_waits_a_second_and_cleans_up():
     screen = io.StringIO()
-    bar = ProgressBar(screen, clock=iter([0, 0.9, 1.1, 1.15]).__next__)
+    bar = ProgressBar(screen.write, clock=iter([0, 0.9, 1.1, 1.15]).__next__)
     for done in (1, 2, 3):
         bar.update(done, 4)
     bar.clear()
