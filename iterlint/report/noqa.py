@@ -1,4 +1,4 @@
-"""`# noqa` comments, read as flake8 reads them."""
+"""`# noqa` comments."""
 
 from __future__ import annotations
 
@@ -14,33 +14,34 @@ from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
 from iterlint.source.mask import mask, row_starts
 
 # Left for `re` to compile on first use, since most runs have no finding to suppress.
-_INLINE = r"(?i)# noqa(?::\s?(?P<codes>(?:[A-Z]+[0-9]+[,\s]*)+))?"
-_WHOLE_FILE = r"(?im)^[^\S\n]*# flake8[:=][^\S\n]*noqa"
+_CODES = r"(?:[A-Z]+[0-9]+(?:,|[^\S\n])*)"
+_INLINE = rf"(?i)# noqa(?::[^\S\n]?(?P<codes>{_CODES}+))?"
+# As in ruff, a colon with no code after it covers nothing.
+_WHOLE_FILE = rf"(?im)^[^\S\n]*# flake8[:=][^\S\n]*noqa(?:[^\S\n]*:[^\S\n]*(?P<codes>{_CODES}*))?"
 _CODE = r"[^,\s]+"
 
 
 class Suppressions:
     """The comments of one file.
 
-    A comment covers its *stretch*: its line, and the lines joined to that one by a backslash or a
-    string. Brackets do not join lines.
+    A comment covers its statement, or the header of a compound one, over all of its lines.
     """
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._has_noqa = "noqa" in text.lower()
-        self._covers_all = self._has_noqa and re.search(_WHOLE_FILE, text) is not None
 
     def covers(self, finding: Finding) -> bool:
         # A comment that happens to be where parsing failed is no consent to skip the whole file.
         if not self._has_noqa or finding.code == NOT_ANALYSED.code:
             return False
-        if self._covers_all:
-            return True
-        noqa = re.compile(_INLINE).search(self._text, *self._stretch(finding.location))
-        if noqa is None:
-            return False
-        return not noqa["codes"] or finding.code.startswith(tuple(re.findall(_CODE, noqa["codes"])))
+        offset = self._offset(finding.location)
+        comments = [*self._comments.get(None, []), *self._comments.get(self._statement(offset), [])]
+        return any(
+            noqa["codes"] is None
+            or finding.code.startswith(tuple(re.findall(_CODE, noqa["codes"])))
+            for noqa in [*comments, *self._seen_by_flake8(offset)]
+        )
 
     def unused(
         self, path: str, findings: Collection[Finding], selected: Collection[str]
@@ -48,12 +49,16 @@ class Suppressions:
         """An ITL901 for each of our codes, in a comment, that none of `findings` answers to."""
         if not self._has_noqa:
             return
-        found = {(self._stretch(finding.location), finding.code) for finding in findings}
-        for code, start in self._listed_codes():
+        found = {
+            (statement, finding.code)
+            for finding in findings
+            for statement in (None, self._statement(self._offset(finding.location)))
+        }
+        for statement, code, start in self._listed_codes():
             rules = [rule for rule in RULES if rule.startswith(code)]
             if UNUSED_NOQA.code in rules or (rules and not any(r in selected for r in rules)):
                 continue
-            if not any((self._stretch(start), rule) in found for rule in rules):
+            if not any((statement, rule) in found for rule in rules):
                 problem = "suppresses nothing" if rules else "names no rule"
                 yield Finding(
                     UNUSED_NOQA.code,
@@ -65,19 +70,49 @@ class Suppressions:
                     source=code,
                 )
 
-    def _listed_codes(self) -> Iterator[tuple[str, Location]]:
-        for noqa in re.finditer(_INLINE, self._text):
-            if noqa["codes"] and self._mask[noqa.start()] == " ":  # A comment, not a string.
+    def _listed_codes(self) -> Iterator[tuple[int | None, str, Location]]:
+        for statement, comments in self._comments.items():
+            for noqa in (noqa for noqa in comments if noqa["codes"]):
                 for code in re.compile(_CODE).finditer(self._text, *noqa.span("codes")):
                     if code[0].startswith("ITL"):
-                        row = bisect_right(self._row_starts, code.start())
-                        yield code[0], Location(row, code.start() - self._row_starts[row - 1] + 1)
+                        yield statement, code[0], self._location(code.start())
 
-    def _stretch(self, location: Location) -> tuple[int, int]:
-        """The offsets at which the stretch that holds `location` starts and ends."""
-        offset = self._row_starts[location.row - 1] + location.column - 1
-        end = self._mask.find("\n", offset)
-        return self._mask.rfind("\n", 0, offset) + 1, end if end >= 0 else len(self._text)
+    def _seen_by_flake8(self, offset: int) -> list[re.Match[str]]:
+        """flake8 obeys the first `# noqa` on a line even in a string, and the command agrees."""
+        start, end = self._mask.rfind("\n", 0, offset) + 1, self._mask.find("\n", offset)
+        noqa = re.compile(_INLINE).search(self._text, start, end if end >= 0 else len(self._text))
+        return [noqa] if noqa else []
+
+    @cached_property
+    def _comments(self) -> dict[int | None, list[re.Match[str]]]:
+        """By statement. Those for the whole file are under `None`."""
+        comments: dict[int | None, list[re.Match[str]]] = {}
+        for pattern in (_WHOLE_FILE, _INLINE):
+            for noqa in re.finditer(pattern, self._text):
+                if self._mask[noqa.end() - 1] == " ":  # A comment, not a string.
+                    statement = self._statement(noqa.start()) if pattern == _INLINE else None
+                    comments.setdefault(statement, []).append(noqa)
+        return comments
+
+    def _statement(self, offset: int) -> int:
+        return bisect_right(self._statement_starts, offset)
+
+    @cached_property
+    def _statement_starts(self) -> list[int]:
+        starts, offset, depth = [], 0, 0
+        for line in self._mask.split("\n"):
+            if not depth:
+                starts.append(offset)
+            depth = max(0, depth + line.count("(") - line.count(")"))
+            offset += len(line) + 1
+        return starts
+
+    def _offset(self, location: Location) -> int:
+        return self._row_starts[location.row - 1] + location.column - 1
+
+    def _location(self, offset: int) -> Location:
+        row = bisect_right(self._row_starts, offset)
+        return Location(row, offset - self._row_starts[row - 1] + 1)
 
     @cached_property
     def _row_starts(self) -> list[int]:
@@ -85,8 +120,8 @@ class Suppressions:
 
     @cached_property
     def _mask(self) -> str:
-        """Its lines are the stretches."""
+        """Lines that a backslash or a string joins are one line in it."""
         try:
             return mask(self._text)
         except SourceError:  # Broken code that the engine had no reason to parse.
-            return self._text
+            return re.sub(r"#.*", lambda comment: " " * len(comment[0]), self._text)
