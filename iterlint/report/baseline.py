@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from iterlint.errors import UsageError
@@ -61,10 +62,10 @@ class Baseline:
         return new
 
     def accept(self, findings: Iterable[Finding]) -> None:
-        for finding in findings:
-            if finding.code != NOT_ANALYSED.code:
-                name = self._name(finding.filename)
-                self._entries.setdefault(name, []).append(Identity.of(finding))
+        """Adds an entry for each finding that has none. They come sorted by file."""
+        for path, group in groupby(findings, key=lambda finding: finding.filename):
+            new = self.new_among([f for f in group if f.code != NOT_ANALYSED.code])
+            self._entries.setdefault(self._name(path), []).extend(map(Identity.of, new))
 
     def forget(self, path: str, codes: Collection[str]) -> None:
         """Drops a file's entries for these rules."""
@@ -116,11 +117,11 @@ def _entries_of(document: Any, path: str) -> list[list[str]]:
 
 
 def _is_gone(path: str) -> bool:
-    """Not `os.path.exists`, which says the same of a file in a folder that we may not enter."""
+    """Not `os.path.exists`, which says the same of a file that merely cannot be reached."""
     try:
         os.lstat(path)
     except (OSError, ValueError) as error:
-        return not isinstance(error, PermissionError)
+        return isinstance(error, FileNotFoundError | NotADirectoryError | ValueError)
     return False
 
 

@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from sandbox import BROKEN, BUG, FIXED, run
 
+from iterlint.engine import Engine
+from iterlint.finding import Finding, Location
+
 VERSION_1 = (Path(__file__).parent / "data" / "baseline-version-1.json").read_text()
 SECOND_LOOP = "    for page, _ in pages(api):\n        print(page)\n"
 
@@ -94,6 +97,33 @@ def test_a_file_that_was_not_analysed_is_neither_accepted_nor_forgotten(project)
     entry = {"file": "src/app.py", "function": "", "code": "ITL999", "source": ""}
     project.write({"base.json": json.dumps({"version": 1, "findings": [entry]})})
     assert [place[-6:] for place in project.findings("--baseline=base.json")] == ["ITL999"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--ignore=ITL999"]])
+def test_a_file_that_was_analysed_in_part_only_gains_entries(project, monkeypatch, flags):
+    check = Engine.check
+
+    def with_a_broken_import(self, paths, **options):
+        ((path, result),) = check(self, paths, **options).items()
+        gap = Finding("ITL999", "an import is broken", path, Location(1, 1), Location(1, 1))
+        return {path: result._replace(findings=(gap, *result.findings))}
+
+    project.write({"app.py": BUG + SECOND_LOOP.replace("(api)", "(api.v2)")})
+    before = write(project)
+    monkeypatch.setattr(Engine, "check", with_a_broken_import)
+    project.write({"app.py": BUG + SECOND_LOOP.replace("_", "e")})
+    assert write(project, *flags) == write(project, *flags) == [*before, "app.py ITL103"]
+
+
+def test_a_file_that_cannot_be_reached_is_not_taken_for_deleted(project, monkeypatch):
+    def failing(path, lstat=os.lstat):
+        if str(path).endswith("app.py"):
+            raise OSError(5, "Input/output error")
+        return lstat(path)
+
+    project.write({"base.json": VERSION_1})
+    monkeypatch.setattr(os, "lstat", failing)
+    assert write(project) == ["src/app.py ITL102"]
 
 
 @pytest.mark.parametrize("flag", ["--baseline", "--write-baseline"])
