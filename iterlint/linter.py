@@ -11,7 +11,7 @@ from iterlint.engine import Engine
 from iterlint.errors import SourceError, UsageError
 from iterlint.finding import FileResult, Finding, Location
 from iterlint.report.baseline import Baseline
-from iterlint.report.cells import finding_in_cell
+from iterlint.report.cells import finding_in_cell, lines_as_written
 from iterlint.report.noqa import Suppressions
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
 from iterlint.source.discovery import Discovered, discover, is_excluded
@@ -27,7 +27,7 @@ _MOST_JOBS = 61
 class Outcome(NamedTuple):
     """What a check found."""
 
-    #: The files that could be analysed.
+    #: The files that could be analysed in full: those with no ITL999, even one that is ignored.
     analysed: list[str]
     findings: list[Finding]
     #: The line of source on which a finding starts.
@@ -92,7 +92,7 @@ class Linter:
             kept = self._unsuppressed(path, source.text, result.findings, config.codes_for(path))
             new = self._baseline(config.baseline).new_among(kept) if config.baseline else kept
             baselined += len(kept) - len(new)
-            rows = dict(enumerate(source.text.split("\n"), 1)) if new else {}
+            rows = lines_as_written(source) if new else {}
             for finding in new:
                 findings.append(finding_in_cell(finding, source))
                 lines[findings[-1]] = rows.get(finding.location.row, "")

@@ -15,7 +15,22 @@ def in_cell(source: Source, location: Location) -> tuple[int | None, Location]:
     cell = bisect_right(source.cell_starts, location.row)
     if not cell:
         return None, location
-    return cell, location._replace(row=location.row - source.cell_starts[cell - 1] + 1)
+    return cell, Location(
+        location.row - source.cell_starts[cell - 1] + 1, _column(source, location)
+    )
+
+
+def _column(source: Source, location: Location) -> int:
+    offset, magic = source.cuts.get(location.row, (0, ""))
+    return location.column + (len(magic) if location.column > offset else 0)
+
+
+def lines_as_written(source: Source) -> dict[int, str]:
+    """By row, with the magics that were cut from them."""
+    lines = dict(enumerate(source.text.split("\n"), 1))
+    for row, (offset, magic) in source.cuts.items():
+        lines[row] = lines[row][:offset] + magic + lines[row][offset:]
+    return lines
 
 
 def finding_in_cell(finding: Finding, source: Source) -> Finding:
@@ -37,7 +52,7 @@ def finding_in_cell(finding: Finding, source: Source) -> Finding:
     return finding._replace(
         cell=cell,
         location=start,
-        end_location=end._replace(row=end.row - finding.location.row + start.row),
+        end_location=Location(end.row - finding.location.row + start.row, _column(source, end)),
         message=citation.sub(cited_in_cell, finding.message),
         note=citation.sub(cited_in_cell, finding.note),
         help=citation.sub(cited_in_cell, finding.help),

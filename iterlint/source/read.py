@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Mapping
 from importlib.util import decode_source
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ class Source(NamedTuple):
     text: str
     #: For a notebook, the row of `text` on which each cell starts. Cells without code count too.
     cell_starts: tuple[int, ...] = ()
+    #: For a notebook, by row: the offset at which a prefix such as `%time ` was cut, and its text.
+    cuts: Mapping[int, tuple[int, str]] = {}
 
 
 def read_source(path: str, content: bytes | str | None = None) -> Source:
@@ -27,8 +30,9 @@ def read_source(path: str, content: bytes | str | None = None) -> Source:
         from iterlint.source.notebook import join_cells  # Most runs never need JSON.
 
         # Outputs make a notebook large, so only its code is held to the limit.
-        text, cell_starts = join_cells(_read(path, limited=False) if content is None else content)
-        return Source(_decode(text), cell_starts)
+        notebook = _read(path, limited=False) if content is None else content
+        text, cell_starts, cuts = join_cells(notebook)
+        return Source(_decode(text), cell_starts, cuts)
     return Source(_decode(_read(path, limited=True) if content is None else content))
 
 

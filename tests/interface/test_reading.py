@@ -66,6 +66,16 @@ def test_the_size_limit_counts_code_and_not_outputs(tmp_path):
         ("pip install -q numpy\ncd ..\nlen?\n??len", "...\n...\n...\n..."),
         ("%%time\nx = 1", "...\nx = 1"),
         ("  x = 1", "if True:\n  x = 1"),
+        ('d["k=%"] = !ls\nx: list = !ls', 'd["k=%"] = ...\nx: list = ...'),
+        ("a = b = !ls\n*a, d[f(k=1)] =%sx ls", "a = b = ...\n*a, d[f(k=1)] =..."),
+        ("!env a=%b\nd['k']?\n/f 1\n,f a b\n;f a b", "...\n...\n...\n...\n..."),
+        ("autoreload 2\nwho int\nls *.py\ncd {home}", "...\n...\n...\n..."),
+        ("time f(x)\ntimeit -n 3 f(x)", "f(x)\nf(x)"),
+        ("if x:\n    y = %time f(x)", "if x:\n    y = f(x)"),
+        ("%timeit -qo -r1 -n 10 f(x)\n%prun -r -s time f(x)", "f(x)\nf(x)"),
+        ("%memit -c -i 0.1 f(x)\n%lprun -f f f(x)", "f(x)\nf(x)"),
+        ("%time f(1, \\\n  2)\n!ls", "f(1, \\\n  2)\n..."),
+        ("%time\n%time?\n%time !ls\n%time # later\n%timeit -q", "...\n...\n...\n...\n..."),
     ],
 )
 def test_magics_become_python(cell, python):
@@ -81,6 +91,10 @@ def test_magics_become_python(cell, python):
         "x = 7 \\\n    % 2",
         'x = """\n%s\n!"""',
         "x != 1\nx %= 2",
+        r"""x = "a=%s", 'b\'=%s', f"{x=!r}"  # c=%s""",
+        'x = """a" b=%s\nc = !d\n%time e"""',
+        "f(1\n  , 2\n  / 3)",
+        "time = 1\ntime (x)\nconfig['a'] = who, save\nhistory *= 2\npage * .5",
         "run = 1\nenv [0]\nls if x else y\ncat - 1\nrm /= 2",
     ],
 )
@@ -93,6 +107,60 @@ def test_other_languages_are_passed_over():
     assert read_source("a.ipynb", notebook("%%bash\nls -l", sql, MARKDOWN)).text == ""
     assert read_source("a.ipynb", notebook("x <- 1", kernelspec={"language": "R"})).text == ""
     assert read_source("a.IPYNB", b" ").text == ""
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"kernelspec": {"language": ""}, "language_info": {"name": "pyspark"}},
+        {"kernelspec": {"language": "PySpark"}},
+        {"language_info": {"name": "ipython"}},
+    ],
+)
+def test_a_kernel_may_run_python_under_another_name(project, metadata):
+    project.write({"a.ipynb": notebook(BUG, **metadata)})
+    assert project.findings() == ["a.ipynb:cell 1:10:20: ITL102"]
+
+
+@pytest.mark.parametrize(
+    ("magic", "language", "is_read"),
+    [
+        ("%%memit -r 3", "python", True),
+        ("%%ipytest -qq", "python", True),
+        ("%%script python", "python", True),
+        ("%%script --bg /usr/bin/python3.12 -u", "python", True),
+        ("%%pyspark", "python", True),
+        ("%%pyspark", "scala", True),
+        ("%python", "scala", True),
+        ("%%capture\n%%time", "python", True),
+        ("%%time", "scala", False),
+        ("%%script bash", "python", False),
+        ("%%time\n%%bash", "python", False),
+        ("%%writefile python", "python", False),
+        ("%sql", "python", False),
+        ("%sql select 1", "python", True),
+    ],
+)
+def test_a_magic_decides_the_language_of_its_cell(project, magic, language, is_read):
+    project.write({"a.ipynb": notebook(f"{magic}\n{BUG}", kernelspec={"language": language})})
+    assert [place[-6:] for place in project.findings()] == ["ITL102"] * is_read
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%time for page, _ in pages(api): print(page)",
+        "rows = %timeit -o -n 1 [page for page, _ in pages(api)]",
+        "time rows = [page for page, _ in pages(api)]",
+    ],
+)
+def test_code_after_a_line_magic_is_checked_and_shown_where_it_stands(project, line):
+    project.write({"a.ipynb": notebook(PRODUCER, f"!ls\n{line}")})
+    start = line.index("pages")
+    (finding,) = check_paths()
+    assert (finding.cell, finding.location) == (2, (2, start + 1))
+    assert finding.end_location == (2, start + 1 + len("pages(api)"))
+    assert f"2 | {line}\n  | {' ' * start}^^^^^^^^^^\n" in project.iterlint().out
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
