@@ -22,6 +22,8 @@ class Bench:
     def __init__(self, workspace: Workspace, scratch: Path, *, slow_peers: bool) -> None:
         self.workspace = workspace
         self.tools = workspace.checkout()
+        # The peers check test files, so iterlint must too.
+        self._iterlint: Arguments = [self.tools / "iterlint", "--check-tests"]
         self._scratch = scratch
         self._slow_peers = slow_peers
 
@@ -40,18 +42,18 @@ class Bench:
         return f"--cache-dir={self.new_folder()}"
 
     def iterlint(self, folder: Path, *arguments: str) -> Command:
-        command: Arguments = [self.tools / "iterlint", "--no-cache", *arguments]
+        command: Arguments = [*self._iterlint, "--no-cache", *arguments]
         return Command("iterlint, no cache", command, folder)
 
     def first_iterlint(self, folder: Path) -> Command:
         """It starts with no cache, and writes one."""
         cache = self.new_folder()
-        command: Arguments = [self.tools / "iterlint", f"--cache-dir={cache}"]
+        command: Arguments = [*self._iterlint, f"--cache-dir={cache}"]
         return Command("iterlint, filling the cache", command, folder, lambda: shutil.rmtree(cache))
 
     def cached_iterlint(self, folder: Path, *arguments: str) -> Command:
         """Its cache is filled by a run on the whole folder, whatever it then checks."""
-        command: Arguments = [self.tools / "iterlint", self.cache_flag()]
+        command: Arguments = [*self._iterlint, self.cache_flag()]
         settle()
         output_of(command, folder)
         return Command("iterlint, cached", [*command, *arguments], folder)
@@ -91,7 +93,9 @@ class Bench:
     def flake8_with_plugin(self, folder: Path, path: str) -> Command:
         if "iterlint" not in output_of([self.tools / "flake8", "--version"], folder):
             raise SystemExit("flake8 does not load the iterlint plugin")
-        return _flake8("flake8 with iterlint", self.tools, folder, path)
+        copy = self.copies(folder, 1) / "0"
+        (copy / "pyproject.toml").write_text("[tool.iterlint]\ncheck-tests = true\n")
+        return _flake8("flake8 with iterlint", self.tools, copy, path)
 
     def slow_peers(self, folder: Path) -> list[Command]:
         if not self._slow_peers:

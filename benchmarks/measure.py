@@ -50,7 +50,9 @@ def output_of(arguments: Arguments, folder: Path) -> str:
 
 
 def findings_of(tools: Path, folder: Path, *flags: str) -> list[dict[str, Any]]:
-    """What the `iterlint` among `tools` reports on a folder."""
+    """What the `iterlint` among `tools` reports on a folder, with its test files."""
+    if "--check-tests" in output_of([tools / "iterlint", "--help"], folder):  # 0.1.0 always does.
+        flags = ("--check-tests", *flags)
     arguments: Arguments = [tools / "iterlint", "--isolated", "--output-format=json", *flags]
     findings: list[dict[str, Any]] = json.loads(output_of(arguments, folder))
     return findings

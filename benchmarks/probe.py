@@ -17,7 +17,8 @@ def main() -> None:
     parser.add_argument("path")
     parser.add_argument("--no-skipping", action="store_true")
     options = parser.parse_args()
-    paths = Linter(ConfigFinder({}, isolated=True)).find_files([options.path], {}).files
+    configs = ConfigFinder({"check-tests": True}, isolated=True)
+    paths = Linter(configs).find_files([options.path], {}).files
     # One job, since the counter sees only this process.
     results = Engine({}, jobs=1, skip=not options.no_skipping).check(paths)
     files = []

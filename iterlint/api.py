@@ -24,6 +24,7 @@ def check_paths(
     ignore: Iterable[str] = (),
     config: StrPath | None = None,
     isolated: bool = False,
+    check_tests: bool | None = None,
     cache_dir: StrPath | None = None,
     jobs: int = 1,
 ) -> list[Finding]:
@@ -31,7 +32,7 @@ def check_paths(
 
     Raises `UsageError` for a missing path, an unknown rule, or a bad config or baseline.
     """
-    configs = _configs(select, extend_select, ignore, config, isolated)
+    configs = _configs(select, extend_select, ignore, config, isolated, check_tests)
     cache = None if cache_dir is None else os.path.abspath(cache_dir)
     linter = Linter(configs, cache_dir=cache, jobs=jobs)
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -64,12 +65,15 @@ def _configs(
     ignore: Iterable[str],
     config: StrPath | None,
     isolated: bool,
+    check_tests: bool | None = None,
 ) -> ConfigFinder:
     selection = {"select": select, "extend-select": extend_select, "ignore": ignore}
-    flags = {
+    flags: dict[str, object] = {
         key: [codes] if isinstance(codes, str) else list(codes)
         for key, codes in selection.items()
         if codes is not None
     }
+    if check_tests is not None:
+        flags["check-tests"] = check_tests
     path = None if config is None else os.fspath(config)
     return ConfigFinder(flags, path=path, isolated=isolated)

@@ -89,7 +89,8 @@ def build_parser() -> argparse.ArgumentParser:
     patterns("--exclude", help="skip these, instead of the default list")
     patterns("--extend-exclude", help="skip these as well")
     toggle = partial(option, action=argparse.BooleanOptionalAction)
-    toggle("--force-exclude", help="skip excluded files even when they are named")
+    toggle("--check-tests", help="check test files too")
+    toggle("--force-exclude", help="skip excluded and test files even when they are named")
     toggle("--respect-gitignore", help="skip what git ignores (the default)")
     option("--stdin-filename", metavar="FILE", help="check stdin as if it were FILE")
 

@@ -141,14 +141,15 @@ class _Command:
                 return self._write_baseline(found, os.path.abspath(self._arguments.write_baseline))
             outcome = self._linter.check(found, self._contents)
             encoding = "utf-8" if self._config.output_format == "github" else None
-            return Reply(self._render(outcome), self._status(bool(outcome.findings)), encoding)
+            output = self._render(outcome, found.tests_left_out)
+            return Reply(output, self._status(bool(outcome.findings)), encoding)
         finally:
             self._progress.clear()
 
     def _status(self, failed: bool) -> int:
         return FINDINGS if failed and not self._config.exit_zero else CLEAN
 
-    def _render(self, outcome: Outcome) -> str:
+    def _render(self, outcome: Outcome, tests_left_out: int) -> str:
         config, findings = self._config, outcome.findings
         if config.output_format == "json":
             from iterlint.report.plain_json import findings_as_json, statistics_as_json
@@ -164,7 +165,8 @@ class _Command:
             from iterlint.report.ci import FORMATS
 
             return FORMATS[config.output_format](findings)
-        return output if config.quiet else output + text.summary(len(findings), outcome.baselined)
+        summary = text.summary(len(findings), outcome.baselined, tests_left_out)
+        return output if config.quiet else output + summary
 
     def _write_baseline(self, found: Discovered, path: str) -> Reply:
         baseline = Baseline.read(path) if os.path.lexists(path) else Baseline(path)
@@ -178,7 +180,8 @@ class _Command:
         output = text.full(unread, outcome.lines, self._terminal)
         if not self._config.quiet:
             count = text.counted(len(baseline), "finding")
-            output += f"{printable(display_path(path))} now accepts {count}.\n"
+            tests = text.left_out(found.tests_left_out)
+            output += f"{printable(display_path(path))} now accepts {count}.{tests}\n"
         return Reply(output, self._status(bool(unread)))
 
     def _list_streams(self, found: Discovered) -> Reply:

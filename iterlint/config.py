@@ -17,11 +17,19 @@ from iterlint.source.globs import Globs
 
 OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
 DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
+DEFAULT_TEST_FILES = (
+    *("tests", "test", "unittests", "*_tests"),
+    *("test_*.py", "*_test.py", "tests.py", "conftest.py"),
+)
 
-_SWITCHES = ("force-exclude", "respect-gitignore", "no-cache", "statistics", "exit-zero", "quiet")
+_SWITCHES = (
+    *("check-tests", "force-exclude", "respect-gitignore"),
+    *("no-cache", "statistics", "exit-zero", "quiet"),
+)
 KEYS = (
-    *("extend", "select", "extend-select", "ignore", "per-file-ignores", "baseline"),
-    *("exclude", "extend-exclude", "source-roots", "cache-dir", "jobs", "output-format"),
+    *("extend", "select", "extend-select", "ignore", "per-file-ignores", "extend-per-file-ignores"),
+    *("exclude", "extend-exclude", "include", "extend-include", "test-files"),
+    *("baseline", "source-roots", "cache-dir", "jobs", "output-format"),
     *_SWITCHES,
     *CATALOGUE_KEYS,
 )
@@ -47,10 +55,15 @@ class Config(NamedTuple):
     cache_dir: str
     #: The `[tool.iterlint]` keys that the catalogue reads.
     catalogue: Mapping[str, Any]
+    #: Where its `pyproject.toml` was found.
+    folder: str | None = None
     codes: frozenset[str] = DEFAULT_CODES
     #: The selectors as they were written, which tells a full code from a prefix.
     selectors: frozenset[str] = frozenset()
     per_file_ignores: tuple[FileIgnore, ...] = ()
+    extra_file_ignores: tuple[FileIgnore, ...] = ()
+    check_tests: bool = False
+    test_files: Globs = Globs(DEFAULT_TEST_FILES)
     baseline: str | None = None
     source_roots: tuple[str, ...] = ()
     jobs: int | None = None
@@ -63,8 +76,8 @@ class Config(NamedTuple):
     quiet: bool = False
 
     def codes_for(self, path: str) -> frozenset[str]:
-        ignored = (entry.codes for entry in self.per_file_ignores if entry.applies_to(path))
-        return self.codes.difference(*ignored)
+        entries = self.per_file_ignores + self.extra_file_ignores
+        return self.codes.difference(*(entry.codes for entry in entries if entry.applies_to(path)))
 
 
 class ConfigFinder:
@@ -107,7 +120,7 @@ class ConfigFinder:
     def _find(self, folder: str) -> Config:
         path = os.path.join(folder, "pyproject.toml")
         if os.path.isfile(path) and self._is_config(path):
-            config = _apply_file(_defaults(folder), path, folder)
+            config = _apply_file(_defaults(folder)._replace(folder=folder), path, folder)
             return _apply(config, self._flags, self._working_folder)
         parent = os.path.dirname(folder)
         return self._fallback if parent == folder else self.for_folder(parent)
@@ -195,7 +208,9 @@ def _apply(config: Config, table: Table, root: str) -> Config:
         key.replace("-", "_"): table.get(key, bool, False) for key in _SWITCHES if key in table
     }
     if "per-file-ignores" in table:
-        changes["per_file_ignores"] = _file_ignores(table, root)
+        changes["per_file_ignores"] = _file_ignores(table, "per-file-ignores", root)
+    if "test-files" in table:
+        changes["test_files"] = Globs(table.strings("test-files"), root)
     if "baseline" in table:
         name = table.required("baseline")
         changes["baseline"] = _absolute(name, root) if name else None
@@ -207,7 +222,9 @@ def _apply(config: Config, table: Table, root: str) -> Config:
         changes["jobs"] = table.count("jobs") or None
     if contracts := {key: table.values[key] for key in CATALOGUE_KEYS if key in table}:
         changes["catalogue"] = _catalogue_config(config.catalogue, contracts, table)
+    more_ignores = _file_ignores(table, "extend-per-file-ignores", root)
     return config._replace(
+        extra_file_ignores=config.extra_file_ignores + more_ignores,
         codes=_select(config.codes, table),
         selectors=config.selectors.union(table.strings("select"), table.strings("extend-select")),
         exclusions=_exclusions(config.exclusions, table, root),
@@ -241,9 +258,9 @@ def _select(inherited: Collection[str], table: Table) -> frozenset[str]:
     return frozenset(codes)
 
 
-def _file_ignores(table: Table, root: str) -> tuple[FileIgnore, ...]:
-    patterns = table.get("per-file-ignores", dict, {})
-    entries = Table(patterns, f"{table.where}.per-file-ignores", patterns)
+def _file_ignores(table: Table, key: str, root: str) -> tuple[FileIgnore, ...]:
+    patterns = table.get(key, dict, {})
+    entries = Table(patterns, f"{table.where}.{key}", patterns)
     return tuple(
         FileIgnore(
             root,
@@ -256,12 +273,15 @@ def _file_ignores(table: Table, root: str) -> tuple[FileIgnore, ...]:
 
 
 def _exclusions(inherited: Exclusions, table: Table, root: str) -> Exclusions:
-    _, globs, extra = inherited
-    if "exclude" in table:
-        globs = Globs(table.strings("exclude"), root)
-    if "extend-exclude" in table:
-        extra = (*extra, Globs(table.strings("extend-exclude"), root))
-    return inherited._replace(globs=globs, extra=extra)
+    def given(key: str) -> tuple[Globs, ...]:
+        return (Globs(table.strings(key), root),) if key in table else ()
+
+    return inherited._replace(
+        globs=next(iter(given("exclude")), inherited.globs),
+        extra=inherited.extra + given("extend-exclude"),
+        include=next(iter(given("include")), inherited.include),
+        extra_include=inherited.extra_include + given("extend-include"),
+    )
 
 
 def _source_roots(table: Table, root: str) -> tuple[str, ...]:

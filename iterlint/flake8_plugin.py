@@ -16,6 +16,7 @@ from iterlint.linter import Linter
 from iterlint.report.terminal import printable
 from iterlint.rules import RULES
 from iterlint.source.discovery import Discovered, is_excluded
+from iterlint.testfiles import TestFilter
 
 
 class Plugin:
@@ -25,6 +26,7 @@ class Plugin:
     _linter: ClassVar[Linter]
     #: The paths on flake8's command line.
     _named: ClassVar[set[str]]
+    _tests: ClassVar[TestFilter]
 
     def __init__(self, tree: object, filename: str, lines: list[str]) -> None:
         self._path = os.path.abspath(filename)
@@ -40,6 +42,7 @@ class Plugin:
             os.path.abspath(options.stdin_display_name if name == "-" else name)
             for name in options.filenames or ["."]
         }
+        cls._tests = TestFilter(cls._linter.configs, cls._named)
 
     def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
         try:
@@ -51,10 +54,19 @@ class Plugin:
             row, column = finding.location
             yield row, column - 1, f"{finding.code} {printable(finding.message)}", Plugin
 
-    def _findings(self) -> list[Finding]:
+    def _is_left_out(self) -> bool:
         path, configs = self._path, self._linter.configs
         named = () if configs.for_run.force_exclude else self._named
-        if is_excluded(path, configs.exclusions_for, named):
+        if is_excluded(path, configs.exclusions_for, named) or self._tests.leaves_out(path):
+            return True
+        exclusions = configs.for_file(path).exclusions
+        if exclusions.include is None or path in self._named:  # Then flake8's choice stands.
+            return False
+        return not exclusions.includes(path, os.path.basename(path))
+
+    def _findings(self) -> list[Finding]:
+        path, configs = self._path, self._linter.configs
+        if self._is_left_out():
             return []
         outcome = self._linter.check(Discovered([path], {}), {path: "".join(self._lines)})
         # `--select ITL` is how flake8 users turn a plugin on, so no prefix reaches an opt-in rule.

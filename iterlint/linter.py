@@ -16,6 +16,7 @@ from iterlint.report.noqa import Suppressions
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
 from iterlint.source.discovery import Discovered, discover, is_excluded
 from iterlint.source.read import Source, read_source
+from iterlint.testfiles import TestFilter
 
 #: Text that stands in for files, by absolute path.
 Contents = Mapping[str, bytes | str]
@@ -62,7 +63,11 @@ class Linter:
         run, exclusions_for = self.configs.for_run, self.configs.exclusions_for
         if run.force_exclude:
             named = [path for path in named if not is_excluded(path, exclusions_for)]
-        return discover(named, exclusions_for, respect_gitignore=run.respect_gitignore)
+        found = discover(named, exclusions_for, respect_gitignore=run.respect_gitignore)
+        tests = TestFilter(self.configs, named)
+        files = [path for path in found.files if not tests.leaves_out(path)]
+        unreadable = {f: why for f, why in found.unreadable.items() if not tests.leaves_out(f)}
+        return Discovered(files, unreadable, len(found.files) - len(files))
 
     def analyse(self, found: Discovered, contents: Contents) -> dict[str, FileResult]:
         """What the engine finds, before selection and suppression."""

@@ -36,10 +36,17 @@ def statistics(findings: Sequence[Finding], terminal: Terminal) -> str:
     )
 
 
-def summary(reported: int, baselined: int) -> str:
+def summary(reported: int, baselined: int, tests: int) -> str:
     verdict = f"Found {counted(reported, 'error')}." if reported else "All checks passed!"
     accepted = f" The baseline accepts {counted(baselined, 'old finding')}." if baselined else ""
-    return f"{verdict}{accepted}\n"
+    return f"{verdict}{accepted}{left_out(tests)}\n"
+
+
+def left_out(tests: int) -> str:
+    """A sentence to add to a summary, or nothing."""
+    them = "it" if tests == 1 else "them"
+    remark = f" Left out {counted(tests, 'test file')}; `--check-tests` checks {them}."
+    return remark if tests else ""
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from iterlint.source.folders import is_inside, repository_root, upwards
-from iterlint.source.gitignore import IGNORE_FILES, IgnoreFile, ignore_files_in, is_ignored
+from iterlint.source.folders import is_inside, upwards
+from iterlint.source.gitignore import IgnoreFiles
 from iterlint.source.globs import Globs
 
 DEFAULT_EXCLUDE = (
@@ -17,6 +17,8 @@ DEFAULT_EXCLUDE = (
     *("_build", "buck-out", "dist", "node_modules", "site-packages", "venv"),
 )
 _SUFFIXES = (".py", ".ipynb")
+#: An `include` that is copied from ruff's config may name these.
+_NOT_PYTHON = (".toml", ".md")
 
 
 class Exclusions(NamedTuple):
@@ -25,6 +27,16 @@ class Exclusions(NamedTuple):
     root: str
     globs: Globs = Globs(DEFAULT_EXCLUDE)
     extra: tuple[Globs, ...] = ()
+    #: `None` stands for the usual suffixes.
+    include: Globs | None = None
+    extra_include: tuple[Globs, ...] = ()
+
+    def includes(self, path: str, name: str) -> bool:
+        """Whether a walk takes a file for Python."""
+        if self.include is None and name.lower().endswith(_SUFFIXES):
+            return True
+        patterns = filter(None, (self.include, *self.extra_include))
+        return any(g.matches(path, name) for g in patterns) and not name.endswith(_NOT_PYTHON)
 
     def matches(self, path: str, name: str) -> bool:
         if self.globs.matches(path, name):
@@ -52,19 +64,12 @@ def is_excluded(path: str, exclusions_for: ExclusionsFor, named: Collection[str]
     return False
 
 
-def _ignore_files_above(folder: str) -> list[IgnoreFile]:
-    root = repository_root(folder) or folder
-    files: list[IgnoreFile] = []
-    for parent in reversed([f for f in upwards(folder) if f != folder and is_inside(f, root)]):
-        names = (*IGNORE_FILES, ".git") if parent == root else IGNORE_FILES
-        files = ignore_files_in(parent, names, files)
-    return files
-
-
 class Discovered(NamedTuple):
     files: list[str]
     #: Each folder that could not be listed, with the cause.
     unreadable: dict[str, str]
+    #: How many more files were left out as tests.
+    tests_left_out: int = 0
 
 
 def discover(
@@ -74,7 +79,7 @@ def discover(
     files, unreadable, pending = set(), {}, []
     for path in paths:
         if os.path.isdir(path):
-            pending.append((path, _ignore_files_above(path) if respect_gitignore else []))
+            pending.append((path, IgnoreFiles.above(path) if respect_gitignore else IgnoreFiles()))
         else:
             files.add(path)
     while pending:
@@ -86,12 +91,12 @@ def discover(
             continue
         exclusions = exclusions_for(folder)
         if respect_gitignore:
-            ignore_files = ignore_files_in(folder, entries, ignore_files)
+            ignore_files = ignore_files.inside(folder, entries)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)  # A link may lead back up.
-            if not (is_folder or name.lower().endswith(_SUFFIXES)):
+            if not (is_folder or exclusions.includes(entry.path, name)):
                 continue
-            if exclusions.matches(entry.path, name) or is_ignored(entry, ignore_files):
+            if exclusions.matches(entry.path, name) or ignore_files.ignore(entry):
                 continue
             if is_folder:
                 pending.append((entry.path, ignore_files))

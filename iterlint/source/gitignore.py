@@ -5,14 +5,17 @@ from __future__ import annotations
 import fnmatch
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+from iterlint.source.folders import repository_root, steps_below
+from iterlint.source.git import exclude_files
 
 if TYPE_CHECKING:
     from pathspec import RegexPattern
 
-IGNORE_FILES = (".gitignore", ".ignore")
+_NAMES = (".gitignore", ".ignore")
 # Escapes, and the classes that git reads in its own way.
 _UNLIKE_FNMATCH = re.compile(r"\\.?|\[(?:\^|.*[\\:]).*")
 _PLAIN_FOLDER = re.compile(r"!?/?((?:[\w.-]+/)+)\*")
@@ -56,24 +59,36 @@ class IgnoreFile:
         return None
 
 
-def ignore_files_in(
-    folder: str, names: Collection[str], outer: Sequence[IgnoreFile]
-) -> list[IgnoreFile]:
-    """The ignore files in force in a folder that holds `names`, the strongest first."""
-    paths = [os.path.join(folder, name) for name in IGNORE_FILES if name in names]
-    if ".git" in names:
-        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-        personal = os.path.join(settings, "git", "ignore")
-        paths = [personal, os.path.join(folder, ".git", "info", "exclude"), *paths]
-        outer = []
-    return [*(IgnoreFile(path, folder) for path in reversed(paths) if os.path.isfile(path)), *outer]
+class IgnoreFiles(NamedTuple):
+    """Those in force in a folder, the strongest first."""
 
+    files: Sequence[IgnoreFile] = ()
+    in_repository: bool = False
 
-def is_ignored(entry: os.DirEntry[str], ignore_files: Iterable[IgnoreFile]) -> bool:
-    for file in ignore_files:
-        if (verdict := file.verdict(entry)) is not None:
-            return verdict
-    return False
+    @classmethod
+    def above(cls, folder: str) -> IgnoreFiles:
+        """What a walk would hold on reaching `folder` from the root of its repository."""
+        root, found = repository_root(folder) or folder, cls()
+        for step in reversed(steps_below(root, folder)):
+            parent = os.path.dirname(step)
+            found = found.inside(parent, (*_NAMES, ".git") if parent == root else _NAMES)
+        return found
+
+    def inside(self, folder: str, names: Collection[str]) -> IgnoreFiles:
+        """Those in force in a subfolder that holds `names`."""
+        is_root = ".git" in names
+        in_repository = is_root or self.in_repository
+        paths = exclude_files(folder) if is_root else []
+        obeyed = _NAMES if in_repository else (".ignore",)
+        paths += [os.path.join(folder, name) for name in obeyed if name in names]
+        own = [IgnoreFile(path, folder) for path in reversed(paths) if os.path.isfile(path)]
+        return IgnoreFiles(own if is_root else [*own, *self.files], in_repository)
+
+    def ignore(self, entry: os.DirEntry[str]) -> bool:
+        for file in self.files:
+            if (verdict := file.verdict(entry)) is not None:
+                return verdict
+        return False
 
 
 def _name_glob(line: str) -> str:

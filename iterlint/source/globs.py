@@ -33,6 +33,11 @@ class Globs:
             or (self._paths and self._paths.match(os.path.normcase(path)))
         )
 
+    def matches_folder(self, path: str) -> bool:
+        """Also true where all that it holds is matched, as by `tests/*`."""
+        name = os.path.basename(path)
+        return self.matches(path, name) or self.matches(os.path.join(path, ""), name)
+
 
 def _expand(pattern: str) -> list[str]:
     """Spells out `{a,b}` and `**/`, which `fnmatch` lacks."""

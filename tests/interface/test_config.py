@@ -101,7 +101,18 @@ def test_a_named_config_applies_everywhere_from_the_working_folder(project):
 def test_per_file_ignores(project, pattern, reported):
     project.write({"app.py": BUG, "tests/unit/test_app.py": BUG})
     project.configure(f"per-file-ignores = {{ '{pattern}' = ['ITL1'] }}")
-    assert project.findings() == [f"{name}:10:20: ITL102" for name in reported]
+    assert project.findings("--check-tests") == [f"{name}:10:20: ITL102" for name in reported]
+
+
+def test_extend_per_file_ignores_adds_and_is_never_replaced(project):
+    project.write({f"pkg/{name}.py": BUG for name in "abcd"})
+    entry = "{}per-file-ignores = {{ '{}.py' = ['ITL1'] }}\n".format
+    project.configure(entry("", "a") + entry("extend-", "b"))
+    inherits = "extend = '../pyproject.toml'\n"
+    project.configure(inherits + entry("extend-", "c"), "pkg")
+    assert project.findings() == ["pkg/d.py:10:20: ITL102"]
+    project.configure(inherits + entry("", "d") + entry("extend-", "c"), "pkg")
+    assert project.findings() == ["pkg/a.py:10:20: ITL102"]
 
 
 def test_run_settings_come_from_the_config_unless_a_flag_is_given(project):

@@ -19,16 +19,16 @@ def test_a_walk_finds_python_and_skips_the_usual_folders(project):
 @pytest.mark.parametrize(
     ("pattern", "left"),
     [
-        ("gen", "a_pb2.py src/app.py src/test_a.py"),
-        ("./gen/", "a_pb2.py src/app.py src/gen/test_b.py src/test_a.py"),
-        ("*_pb2.py", "gen/a.py src/app.py src/gen/test_b.py src/test_a.py"),
+        ("gen", "a_pb2.py src/app.py src/try_a.py"),
+        ("./gen/", "a_pb2.py src/app.py src/gen/try_b.py src/try_a.py"),
+        ("*_pb2.py", "gen/a.py src/app.py src/gen/try_b.py src/try_a.py"),
         ("src/*.py", "a_pb2.py gen/a.py"),
-        ("src/**/test_*.py", "a_pb2.py gen/a.py src/app.py"),
+        ("src/**/try_*.py", "a_pb2.py gen/a.py src/app.py"),
         ("{src,gen}/**", "a_pb2.py"),
     ],
 )
 def test_patterns_start_from_their_config(project, monkeypatch, pattern, left):
-    names = "a_pb2.py gen/a.py src/app.py src/gen/test_b.py src/test_a.py"
+    names = "a_pb2.py gen/a.py src/app.py src/gen/try_b.py src/try_a.py"
     project.write({f"[x]/{name}": "" for name in names.split()})
     project.configure(f"extend-exclude = ['{pattern}']", "[x]")
     assert project.files() == [f"[x]/{name}" for name in left.split()]
@@ -101,3 +101,60 @@ def test_a_folder_that_is_let_in_again_is_judged_entry_by_entry(project, lines):
     touch(project, "src/keep/a.py src/keep/b.py")
     project.write({".gitignore": lines})
     assert project.files() == ["src/keep/a.py"]
+
+
+def test_the_ignore_file_that_git_is_configured_with_replaces_the_usual_one(project, monkeypatch):
+    git("init")
+    touch(project, "pkg/a.py pkg/b.py pkg/c.py")
+    project.write({"../settings/git/ignore": "a.py", "../mine": "b.py", "ours": "c.py"})
+    monkeypatch.setenv("HOME", str(project.root.parent))
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL")
+    git("config", "--global", "core.excludesFile", "~/mine")
+    assert project.files() == ["pkg/a.py", "pkg/c.py"]
+    git("config", "core.excludesFile", "ours")
+    monkeypatch.chdir("pkg")
+    assert project.files() == ["a.py", "b.py"]
+
+
+def test_git_need_not_be_installed_and_is_never_taken_from_the_project(project, monkeypatch):
+    git("init")
+    touch(project, "a.py b.py")
+    project.write({"../settings/git/ignore": "a.py", "git": "#!/bin/sh\necho > ran.py"})
+    os.chmod("git", 0o755)
+    monkeypatch.setenv("PATH", os.curdir)
+    assert project.files() == ["b.py"]
+
+
+def test_a_linked_worktree_shares_the_excludes_of_its_repository(project, monkeypatch):
+    git("init")
+    git("commit", "--allow-empty", "--message", "first")
+    git("worktree", "add", "../linked")
+    git("init", "--separate-git-dir", "../elsewhere", "../module")
+    touch(project, "../linked/a.py ../linked/b.py ../module/a.py ../module/b.py")
+    project.write({".git/info/exclude": "a.py", "../elsewhere/info/exclude": "b.py"})
+    monkeypatch.chdir("..")
+    assert project.files("linked", "module") == ["linked/b.py", "module/a.py"]
+
+
+def test_gitignore_means_nothing_outside_a_repository(project):
+    touch(project, "a.py b.py pkg/a.py repo/pkg/a.py")
+    project.write({".gitignore": "a.py", ".ignore": "b.py", "repo/pkg/.gitignore": "a.py"})
+    git("init", "repo")
+    assert project.files() == ["a.py", "pkg/a.py"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "checked"),
+    [
+        ("include = ['src/**/*.py', 'pyproject.toml']", "src/b.py"),
+        ("include = ['*.pyw', 'bin/*']\nextend-exclude = ['bin']", "src/c.pyw"),
+        ("extend-include = ['bin/*']", "a.py bin/tool src/b.py"),
+        ("extend = 'base.toml'\ninclude = []\nextend-include = ['bin/*']", "bin/tool src/c.pyw"),
+    ],
+)
+def test_include(project, settings, checked):
+    touch(project, "a.py bin/tool src/b.py src/c.pyw")
+    project.write({"base.toml": "include = ['*.py']\nextend-include = ['*.pyw']"})
+    project.configure(settings)
+    assert project.files() == checked.split()
+    assert project.files("--force-exclude", "a.py") == ["a.py"]

@@ -65,10 +65,10 @@ def test_under_flake8_an_opt_in_rule_needs_its_full_code(project, flags, setting
 
 
 def test_flake8_obeys_the_config(project):
-    project.write(dict.fromkeys(("old.py", "gen/a.py", "test_a.py", "dist/a.py"), BUG))
+    project.write(dict.fromkeys(("old.py", "gen/a.py", "try_a.py", "dist/a.py"), BUG))
     project.configure(
         "baseline = 'base.json'\nextend-exclude = ['gen']\n"
-        "per-file-ignores = { 'test_*' = ['ITL102'] }\n"
+        "per-file-ignores = { 'try_*' = ['ITL102'] }\n"
         "streams = [{ calls = ['vendor.rows'], errors = [{ read = ['failure'] }] }]"
     )
     project.iterlint("--write-baseline", "base.json")
@@ -76,6 +76,14 @@ def test_flake8_obeys_the_config(project):
     project.write({"new.py": "import vendor\nfor row in vendor.rows():\n    print(row.name)\n"})
     assert places("\n".join(flake8("--select=ITL"))) == ["new.py:2:12: ITL201"]
     assert len(flake8("--select=ITL", "dist", "gen/a.py")) == 2
+
+
+def test_flake8_keeps_to_include_unless_a_file_is_named(project):
+    project.write(dict.fromkeys(("a.py", "src/b.py", "src/c.pyw"), BUG))
+    assert len(flake8("--select=ITL", "--filename=*.py,*.pyw")) == 3
+    project.configure("include = ['src/*']")
+    assert places("\n".join(flake8("--select=ITL"))) == ["src/b.py:10:20: ITL102"]
+    assert len(flake8("--select=ITL", "a.py")) == 1
 
 
 def test_flake8_checks_the_buffer_and_not_the_file(project):
@@ -120,6 +128,7 @@ def test_the_hooks(project):
 
     assert statuses_of_commit({"new.py": BUG}) == [1, 1]
     assert statuses_of_commit({"new.py": FIXED, "gen/a.py": BUG}) == [0, 0]
+    assert statuses_of_commit({"tests/helpers.py": BUG, "app_test.py": BUG}) == [0, 0]
     assert statuses_of_commit({"api.py": harmless, "app.py": IMPORTING_CONSUMER}) == [0, 0]
     assert statuses_of_commit({"api.py": PRODUCER}) == [0, 1]
 
