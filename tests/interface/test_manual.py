@@ -9,7 +9,7 @@ import yaml
 from sandbox import BUG, PRODUCER, ROOT, git, run, run_module
 
 from iterlint.arguments import build_parser
-from iterlint.config import KEYS
+from iterlint.config import DEFAULT_TEST_FILES, KEYS
 from iterlint.report.explain import manual
 from iterlint.rules import RULES
 from iterlint.source.discovery import DEFAULT_EXCLUDE
@@ -68,6 +68,13 @@ def test_recipes_fit_their_schemas(project, recipe):
         assert run("check-jsonschema", "--builtin-schema", schema, "recipe.yaml").status == 0
 
 
+def test_the_code_scanning_recipe_suits_a_private_repository_and_explains_its_warnings(app):
+    (recipe,) = [block for block in blocks("yaml") if "upload-sarif" in block]
+    assert yaml.safe_load(recipe)["permissions"]["actions"] == "read"
+    (result,) = json.loads(app.iterlint("--output-format=sarif").out)["runs"][0]["results"]
+    assert all(f"`{key}`" in page("integrations") for key in result["partialFingerprints"])
+
+
 def test_the_flake8_recipe(project):
     (settings,) = blocks("ini")
     project.write({".flake8": settings, "app.py": RULES["ITL205"].bad})
@@ -99,12 +106,12 @@ def test_the_bug_in_the_readme_is_found(project):
 
 def test_every_flag_key_and_field_is_documented(app):
     def undocumented(words, name):
-        return {word for word in words if not re.search(rf"`{word}[` ]", page(name))}
+        return {word for word in words if not re.search(rf"`{re.escape(word)}[` ]", page(name))}
 
     (finding,) = json.loads(app.iterlint("--output-format=json").out)
     (stream,) = json.loads(app.iterlint("--output-format=json", "--list-streams").out)
     assert not undocumented(re.findall(r"--[\w-]+", build_parser().format_help()), "cli")
-    assert not undocumented([*KEYS, *DEFAULT_EXCLUDE], "configuration")
+    assert not undocumented([*KEYS, *DEFAULT_EXCLUDE, *DEFAULT_TEST_FILES], "configuration")
     assert not undocumented([*finding, *stream, *stream["consumers"][0]], "output")
 
 
