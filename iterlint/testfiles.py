@@ -6,8 +6,8 @@ import os
 from collections.abc import Collection
 from functools import cache
 
-from iterlint.config import ConfigFinder
-from iterlint.source.folders import is_inside, is_repository, steps_below, upwards
+from iterlint.config import Config, ConfigFinder
+from iterlint.source.folders import is_inside, is_repository, repository_root, upwards
 
 
 class TestFilter:
@@ -18,7 +18,6 @@ class TestFilter:
         self._named = set(named)
         self._working_folder = os.getcwd()
         # Every file asks about all the folders above it.
-        self._project_root = cache(self._find_project_root)
         self._test_folders = cache(self._find_test_folders)
 
     def leaves_out(self, path: str) -> bool:
@@ -34,21 +33,19 @@ class TestFilter:
 
     def _find_test_folders(self, folder: str) -> list[str]:
         """`folder` and those above it, up to the outermost that `test-files` matches."""
-        globs = self._configs.for_folder(folder).test_files
-        root = self._project_root(folder) or self._assumed_root(folder)
-        steps = steps_below(root, folder)
-        while steps and not globs.matches_folder(steps[-1]):
-            steps.pop()
-        return steps
+        config, parent = self._configs.for_folder(folder), os.path.dirname(folder)
+        if folder in (config.folder, parent):
+            return []
+        outer = self._test_folders(parent)
+        is_test = outer or config.test_files.matches_folder(folder)
+        return [folder, *outer] if is_test and self._is_below_root(folder, config) else []
 
-    def _find_project_root(self, folder: str) -> str | None:
-        if folder == self._configs.for_folder(folder).folder or is_repository(folder):
-            return folder
-        parent = os.path.dirname(folder)
-        return None if parent == folder else self._project_root(parent)
-
-    def _assumed_root(self, folder: str) -> str:
+    def _is_below_root(self, folder: str, config: Config) -> bool:
+        """Whether the project begins above a folder that holds no config."""
+        if is_repository(folder):
+            return False
+        if config.folder or repository_root(folder):
+            return True
         if is_inside(folder, self._working_folder):
-            return self._working_folder
-        named = [step for step in upwards(folder) if step in self._named]
-        return os.path.dirname(named[-1]) if named else folder
+            return not is_inside(self._working_folder, folder)
+        return not self._named.isdisjoint(upwards(folder))
