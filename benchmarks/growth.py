@@ -77,11 +77,24 @@ def branches_in_a_producer(size: int) -> Files:
     return {"app": PRODUCER + loop + consumer(0)}
 
 
+def loops_in_one_function(size: int) -> Files:
+    loop = "    for page, _ in step0(api):\n        total += page.size\n"
+    return {"app": f"{PRODUCER}def add_up(api):\n    total = 0\n{loop * size}    return total\n"}
+
+
+def relays_of_one_stream(size: int) -> Files:
+    """Each file hands on the same stream, under the same name, and consumes its own relay."""
+    relay = f"from m import step0\n{wrapper(1)}{consumer(1)}"
+    return {"m": PRODUCER} | {f"m{n}": relay for n in range(size)}
+
+
 SHAPES: dict[Callable[[int], Files], int] = {
     chain_in_one_file: 100,
     chain_across_files: 100,
     many_importers: 100,
     hub_of_imports: 100,
+    relays_of_one_stream: 100,
+    loops_in_one_function: 100,
     elifs_in_a_consumer: 500,
     ifs_in_a_consumer: 500,
     branches_in_a_producer: 500,
@@ -99,7 +112,7 @@ def seconds(files: Files) -> float:
             results = Engine({}).check([str(path) for path in paths])
             times.append(time.process_time() - start)
     found = sum(f.code == "ITL102" for result in results.values() for f in result.findings)
-    expected = sum(text.count("def show") for text in files.values())
+    expected = sum(text.count("for page, _ in") for text in files.values())
     if found != expected:
         raise SystemExit(f"{found} findings, where {expected} were expected")
     return min(times)

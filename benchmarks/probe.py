@@ -4,11 +4,13 @@ import argparse
 import json
 import os
 from pathlib import Path
+from unittest import mock
+
+import libcst
 
 from iterlint.config import DEFAULT_CODES, ConfigFinder
 from iterlint.engine import Engine
 from iterlint.linter import Linter
-from iterlint.lower.parse import ParseCounter
 from iterlint.rules.housekeeping import NOT_ANALYSED
 
 
@@ -19,8 +21,11 @@ def main() -> None:
     options = parser.parse_args()
     configs = ConfigFinder({"check-tests": True}, isolated=True)
     paths = Linter(configs).find_files([options.path], {}).files
-    # One job, since the counter sees only this process.
-    results = Engine({}, jobs=1, skip=not options.no_skipping).check(paths)
+    # One job, since the count sees only this process.
+    engine = Engine({}, jobs=1, skip=not options.no_skipping, lists_streams=True)
+    with mock.patch("libcst.parse_module", wraps=libcst.parse_module) as parser_calls:
+        results = engine.check(paths)
+    parsed_lines = sum(call.args[0].count("\n") for call in parser_calls.call_args_list)
     files = []
     for path in paths:
         result = results[path]
@@ -34,7 +39,7 @@ def main() -> None:
                 "is_ordinary": not (result.findings or result.streams),
             }
         )
-    print(json.dumps({"files": files, "parsed_lines": ParseCounter.lines}))
+    print(json.dumps({"files": files, "parsed_lines": parsed_lines}))
 
 
 if __name__ == "__main__":

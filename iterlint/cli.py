@@ -121,6 +121,7 @@ class _Command:
             cache_dir=None if config.no_cache else config.cache_dir,
             jobs=config.jobs or _usable_cores(),
             ignore_noqa=arguments.ignore_noqa,
+            lists_streams=arguments.list_streams,
             progress=self._progress.update if shows_progress else None,
         )
         tabular = arguments.statistics or arguments.list_streams

@@ -11,16 +11,12 @@ from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 from iterlint.rules import RULES
 from iterlint.rules.housekeeping import NOT_ANALYSED
-from iterlint.source.discovery import Exclusions
+from iterlint.source.discovery import DEFAULT_TEST_FILES, Exclusions
 from iterlint.source.folders import is_inside, steps_below
 from iterlint.source.globs import Globs
 
 OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
 DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
-DEFAULT_TEST_FILES = (
-    *("tests", "test", "unittests", "*_tests"),
-    *("test_*.py", "*_test.py", "tests.py", "conftest.py"),
-)
 
 _SWITCHES = (
     *("check-tests", "force-exclude", "respect-gitignore"),

@@ -17,3 +17,5 @@ class SourceError(Exception):
         self.reason = reason
         self.row = row
         self.column = column
+        #: Set when the fault is met while another file is being analysed.
+        self.path = ""

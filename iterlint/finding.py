@@ -45,7 +45,7 @@ class StreamUse(NamedTuple):
 
     span: Span
     function: str
-    #: "checked", "passed on" or "dropped".
+    #: "checked", "passed on", "excused" or "dropped".
     verdict: str
 
 

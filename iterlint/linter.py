@@ -47,12 +47,14 @@ class Linter:
         cache_dir: str | None = None,
         jobs: int = 1,
         ignore_noqa: bool = False,
+        lists_streams: bool = False,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.configs = configs
         self._cache_dir = cache_dir
         self._jobs = min(jobs, _MOST_JOBS)
         self._ignore_noqa = ignore_noqa
+        self._lists_streams = lists_streams
         self._progress = progress
         self._engines: dict[str, Engine] = {}
         self._baselines: dict[str, Baseline] = {}
@@ -114,7 +116,11 @@ class Linter:
         key = repr((config.catalogue, config.source_roots))
         if key not in self._engines:
             self._engines[key] = Engine(
-                config.catalogue, config.source_roots, cache_dir=self._cache_dir, jobs=self._jobs
+                config.catalogue,
+                config.source_roots,
+                cache_dir=self._cache_dir,
+                jobs=self._jobs,
+                lists_streams=self._lists_streams,
             )
         return self._engines[key]
 

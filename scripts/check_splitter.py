@@ -18,11 +18,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "engine")
 from oracle import Oracle, parse
 from programs import Generator, mutate
 
-from iterlint.engine.workers import with_room
+from iterlint.engine.pool import with_room
 from iterlint.errors import SourceError
 from iterlint.source.read import read_source
 
-#: Finding a position parses its statement again, so real files have only a sample checked.
+#: Finding a position parses its piece again, so real files have only a sample checked.
 SPAN_EVERY = 25
 
 

@@ -1,13 +1,14 @@
 """Data flows one way: a package imports only from those before it."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parent.parent / "iterlint"
 SHARED = ("errors", "finding")
-LAYERS = ("contracts", "source", "lower", "resolve", "flow", "rules", "report", "engine")
+LAYERS = ("contracts", "source", "ir", "resolve", "analysis", "rules", "report", "engine")
 MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 
 
@@ -49,4 +50,53 @@ def test_only_the_lowering_sees_a_syntax_tree(parser):
     users = {
         layer_of(module) for module in MODULES for name in imports(module) if name[0] == parser
     }
-    assert users == {"lower"}
+    assert users == {"ir"}
+
+
+MEANING = [module for module in MODULES if layer_of(module) in ("resolve", "analysis", "rules")]
+#: What gives out a file's text, or the pieces that it is cut into.
+TEXT_MODULES = ("filters", "mask", "outline", "read", "words")
+TEXT_ATTRIBUTES = ("mask", "outline", "text", "text_of")
+
+
+def test_no_regular_expression_is_used_above_the_ir():
+    above = [module for module in MODULES if layer_of(module) in LAYERS[LAYERS.index("ir") + 1 :]]
+    users = {module for module in above for name in imports(module) if name[0] in ("re", "regex")}
+    # These parse comments and write output, after every verdict has been reached.
+    assert not {module for module in users if layer_of(module) != "report"}
+
+
+@pytest.mark.parametrize("module", MEANING)
+def test_no_verdict_can_depend_on_source_text(module):
+    sources = [name[2] for name in imports(module) if name[:2] == ["iterlint", "source"]]
+    assert not set(sources) & set(TEXT_MODULES)
+    tree = ast.parse((PACKAGE / module).read_text("utf-8"))
+    own_modules = {name[-1] for name in imports(module)}
+    assert not [
+        node.lineno
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and node.attr in TEXT_ATTRIBUTES
+        if getattr(node.value, "id", "") not in own_modules
+    ]
+
+
+def module_of(name):
+    """The file that a dotted name is, or is defined in."""
+    for end in range(len(name), 0, -1):
+        for module in ("/".join(name[1:end]) + ".py", "/".join([*name[1:end], "__init__.py"])):
+            if module in MODULES:
+                return module
+    raise LookupError(name)
+
+
+def test_there_are_no_import_cycles():
+    graph = {
+        module: {
+            module_of(name)
+            for name in imports(module)
+            if name[0] == "iterlint" and name[1:] != ["__version__"]
+        }
+        for module in MODULES
+    }
+    assert sum(map(len, graph.values())) > len(MODULES)
+    TopologicalSorter(graph).prepare()

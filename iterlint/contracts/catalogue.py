@@ -11,18 +11,12 @@ import tomli
 
 from iterlint.contracts import CONFIG_KEYS
 from iterlint.contracts.model import Contract
+from iterlint.contracts.roles import Role
 from iterlint.contracts.schema import IDENTITY_KEYS, STREAM_KEYS, dotted_names, read_contract
 from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 
 CATALOG_FOLDER = os.path.join(os.path.dirname(__file__), "catalog")
-
-#: What a library function does, for `[roles]`. docs/contracts.md explains each.
-_ROLES = (
-    *("pass-through", "last-argument", "chain", "flatten", "zip", "collect", "encode", "field"),
-    *("submit", "expects-error", "not-a-stream", "transparent-decorator", "property"),
-    *("test-double", "exits", "traceback", "copy-method", "encode-method", "log-method"),
-)
 
 
 @cache
@@ -41,7 +35,8 @@ class Catalogue:
     def __init__(self, config: Mapping[str, Any] | None = None) -> None:
         user = Table(dict(config or {}), "tool.iterlint", CONFIG_KEYS)
         self.aliases: dict[str, str] = {}
-        self.roles: dict[str, str] = dict.fromkeys(dotted_names(user, "handlers"), "handler")
+        self.roles = dict.fromkeys(dotted_names(user, "handlers"), Role.HANDLER)
+        self.method_roles: dict[str, Role] = {}
         self._entries: dict[str, tuple[Table, str, str]] = {}
         for file in _built_in():
             self._add_library(file)
@@ -72,12 +67,14 @@ class Catalogue:
     def _add_library(self, file: Table) -> None:
         for name, spellings in file.get("aliases", dict, {}).items():
             self.aliases.update(dict.fromkeys(spellings, name))
-        roles = Table(file.get("roles", dict, {}), f"{file.where}.roles", _ROLES)
+        roles = Table(file.get("roles", dict, {}), f"{file.where}.roles", [r.value for r in Role])
         for role in roles.values:
-            self.roles.update(dict.fromkeys(roles.strings(role), role))
-        for table in file.tables("streams", STREAM_KEYS):
+            for name in roles.strings(role):
+                table = self.method_roles if name.startswith(".") else self.roles
+                table[name.lstrip(".")] = Role(role)
+        for stream in file.tables("streams", STREAM_KEYS):
             library, version = file.required("library"), file.required("version")
-            self._entries[table.required("id")] = (table, library, version)
+            self._entries[stream.required("id")] = (stream, library, version)
 
     def _add_user_streams(self, user: Table) -> None:
         for name in user.strings("enable-streams"):
@@ -131,9 +128,15 @@ class Catalogue:
                 self.by_method.setdefault(method, []).append(contract)
             for name in contract.item_types:
                 self.by_item_type.setdefault(self.canonical(name), contract)
+        #: The calls that run or wait for their arguments, whether or not their contracts are on.
+        self.runners = {
+            self.canonical(name): contract
+            for contract in self.contracts
+            for name in contract.calls
+            if contract.runs != "nothing"
+        }
         #: The classes and modules that producers belong to.
         self.owners = {name.rpartition(".")[0] for name in self.by_call}
-        self.alias_endings = {name.rpartition(".")[2] for name in self.aliases}
         #: Every name that leads somewhere in the catalogue.
         self.prefixes: set[str] = set()
         for name in (*self.by_call, *self.by_item_type, *self.aliases, *self.roles):

@@ -19,12 +19,13 @@ class _Route(NamedTuple):
     raised: str = _FAILURE
 
 
-def describe(shape: Shape, is_mixed: bool = False) -> tuple[str, str]:
+def describe(shape: Shape, is_mixed: bool = False, by_class: bool = False) -> tuple[str, str]:
     """The channel and its check, with `{item}` standing for the item.
 
     `is_mixed` says that other items may be of another type, so the check must not assume this one.
+    `by_class` prefers a test of the class, which needs that class to be in scope.
     """
-    routes = _routes(shape, ITEM, ITEM, "")
+    routes = _routes(shape, ITEM, ITEM, "", by_class)
     if not routes:
         return ITEM, ""
     _, channel, test, raised = min(routes, key=lambda route: route.rank)
@@ -34,11 +35,22 @@ def describe(shape: Shape, is_mixed: bool = False) -> tuple[str, str]:
     return channel, f"if {test}: raise {raised}"
 
 
+def slots_in(template: str) -> list[int]:
+    """The slots of the item that a channel or check mentions."""
+    indexes = [rest.partition("]")[0] for rest in template.split(f"{ITEM}[")[1:]]
+    return [int(index) for index in indexes if index.isdecimal()]
+
+
+def spelled(tag: Tag) -> str:
+    """A tag's value as code writes it."""
+    return tag.symbol or _quoted(tag.values[0])
+
+
 def _quoted(text: str) -> str:
     return repr(text) if '"' in text or "\\" in text else f'"{text}"'
 
 
-def _routes(shape: Shape, channel: str, safe: str, key: Key) -> list[_Route]:
+def _routes(shape: Shape, channel: str, safe: str, key: Key, by_class: bool) -> list[_Route]:
     """Each way to the error. `safe` is `channel` in a form that a missing key does not break."""
     if isinstance(shape, Fault):
         if not shape.truthy:
@@ -46,11 +58,7 @@ def _routes(shape: Shape, channel: str, safe: str, key: Key) -> list[_Route]:
         raised = channel if shape.is_exception else f"RuntimeError({channel})"
         return [_Route(2 if is_error_key(key) or shape.is_exception else 4, channel, safe, raised)]
     if isinstance(shape, Tag) and shape.values:
-        value = shape.values[0]
-        # An inferred enum member is stored as it is written, after an equals sign.
-        return [
-            _Route(1, channel, f"{safe} == {value[1:] if value[:1] == '=' else _quoted(value)}")
-        ]
+        return [_Route(1, channel, f"{safe} == {spelled(shape)}")]
     if not isinstance(shape, Item):
         return []
     if shape.kind == "exception":
@@ -60,11 +68,11 @@ def _routes(shape: Shape, channel: str, safe: str, key: Key) -> list[_Route]:
     if shape.kind == "text":
         return [_Route(0, channel, f"""'{_quoted(text_marker(shape))}' in str({safe})""")]
     routes = []
-    if shape.error_classes and shape.inferred:
+    if shape.error_classes and by_class:
         routes.append(_Route(0, channel, f"isinstance({safe}, {shape.error_classes[0]})"))
     for name, part in shape.fields:
         if name != ELEMENTS:
-            routes += _routes(part, *_step(shape, name, channel, safe), name)
+            routes += _routes(part, *_step(shape, name, channel, safe), name, by_class)
     if shape.error_classes:
         routes.append(_Route(2, channel, f"isinstance({safe}, {shape.error_classes[0]})"))
     return routes

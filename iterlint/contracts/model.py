@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from iterlint.contracts.shapes import Key, Shape
 from iterlint.finding import Span
+
+#: "raises": the producer raises when it is asked for the next item.
+AfterError = Literal["stops", "continues", "mixed", "raises", "unknown"]
+#: A stream is read once, a list is finished, and a value is the one item.
+Delivery = Literal["stream", "list", "value"]
+#: The name of the rule that reports a result which nobody uses.
+Dropped = Literal["stream-never-iterated", "results-discarded", "error-swallowed", "allowed"]
+Runs = Literal["nothing", "futures", "awaitables", "function"]
+ConditionTest = Literal["true", "false", "absent", "equals", "differs"]
+
+
+class Place(Protocol):
+    """Something in the project's code. Its position is costly, so it is worked out on demand."""
+
+    @property
+    def span(self) -> Span: ...
 
 
 class Condition(NamedTuple):
     """What an argument must be for errors to arrive as items."""
 
     argument: str
-    #: "true", "false", "absent", "equals" or "differs".
-    test: str
+    test: ConditionTest
     value: object = None
     position: int | None = None
     default: object = None
-    #: Whether the condition holds when the argument is not a literal.
-    if_unknown: bool = False
 
     def holds_for(self, value: object) -> bool:
         if self.test in ("true", "false"):
@@ -35,13 +48,11 @@ class ErrorForm(NamedTuple):
     check: str
     #: A lesser form: testing it is a partial check, and passing it on excuses nothing.
     secondary: bool = False
-    #: "stops", "continues", "mixed", "raises" or "unknown".
-    after_error: str = "unknown"
+    after_error: AfterError = "unknown"
     #: Whether the producer retries without bound after this error.
     endless: bool = False
-    when: tuple[Condition, ...] = ()
-    #: The statement in the project that emits the error.
-    emitter: Span | None = None
+    #: The `yield` or annotation in the project that emits the error.
+    emitter: Place | None = None
 
 
 class CallShape(NamedTuple):
@@ -83,30 +94,22 @@ class Contract(NamedTuple):
     #: Classes that make a stream of any iterator which is annotated with them.
     item_types: tuple[str, ...] = ()
     when: tuple[Condition, ...] = ()
-    #: "stream" (read once), "list" (finished) or "value" (one item).
-    delivery: str = "stream"
+    delivery: Delivery = "stream"
     #: Where in the call's result the items are.
     at: tuple[Key, ...] = ()
-    #: The name of the rule that reports a dropped result, or "allowed".
-    dropped: str = "stream-never-iterated"
+    dropped: Dropped = "stream-never-iterated"
     #: Attributes of the result that surface the error without its items.
     settled_by: tuple[str, ...] = ()
-    #: What the arguments are, if the errors are theirs: "futures", "awaitables" or "function".
-    runs: str = "nothing"
+    #: What the arguments are, if the errors are theirs.
+    runs: Runs = "nothing"
     tool_errors: ToolErrors | None = None
     note: str = ""
     enabled: bool = True
     library: str = ""
     version: str = ""
 
-    def relayed(self) -> Contract:
-        """This contract without what holds only for a direct call."""
-        return self._replace(
-            calls=(), call_shapes=(), when=(), at=(), runs="nothing", tool_errors=None
-        )
-
     @property
-    def after_error(self) -> str:
+    def after_error(self) -> AfterError:
         """What follows an error, over all of its forms."""
         outcomes = {form.after_error for form in self.errors}
         if len(outcomes) > 1:

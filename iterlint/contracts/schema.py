@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 from iterlint.contracts.describe import describe
-from iterlint.contracts.model import CallShape, Condition, Contract, ErrorForm, ToolErrors
+from iterlint.contracts.model import (
+    AfterError,
+    CallShape,
+    Condition,
+    ConditionTest,
+    Contract,
+    Delivery,
+    Dropped,
+    ErrorForm,
+    Runs,
+    ToolErrors,
+)
 from iterlint.contracts.shapes import ELEMENTS, Fault, Item, Key, Known, Shape, Tag
 from iterlint.contracts.table import Table
 from iterlint.errors import UsageError
@@ -18,21 +31,26 @@ IDENTITY_KEYS = ("id", "like", "enabled", "calls", "call-shapes", "item-types", 
 _ERROR_KEYS = (
     *("read", "false-on-error", "tag", "values", "success", "classes", "instance-of"),
     *("exception", "exception-classes", "truth-tells", "missing", "none", "known"),
-    *("mapping", "closed", "length", "secondary", "channel", "check"),
+    *("absent", "mapping", "closed", "length", "secondary", "channel", "check"),
 )
 _TOOL_KEYS = (
     *("read", "known", "agent-arguments", "tools-argument", "hosted-tools", "watcher-arguments"),
     *("settings-argument", "limit-argument", "note", "help"),
 )
 _CONDITION_KEYS = ("argument", "position", "default", "is", "equals", "differs", "absent")
-_DROPPED = ("stream-never-iterated", "results-discarded", "error-swallowed", "allowed")
-_AFTER_ERROR = ("stops", "continues", "mixed", "raises", "unknown")
+_DROPPED: tuple[Dropped, ...] = get_args(Dropped)
+_CONDITION_TESTS: dict[str, ConditionTest] = {
+    "is": "true",
+    "equals": "equals",
+    "differs": "differs",
+    "absent": "absent",
+}
 
 
 def read_contract(table: Table, library: str = "", version: str = "") -> Contract:
     """Builds a contract from one `[[streams]]` table."""
-    delivery = table.choice("delivery", ("stream", "list", "value"), "stream")
-    after_error = table.choice("after-error", _AFTER_ERROR, "unknown")
+    delivery: Delivery = table.choice("delivery", get_args(Delivery), "stream")
+    after_error: AfterError = table.choice("after-error", get_args(AfterError), "unknown")
     endless = table.get("endless", bool, False)
     contract = Contract(
         id=table.get("id", str, "config"),
@@ -55,7 +73,7 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
         at=_path(table, "at", table.get("at", str, ".")),
         dropped=table.choice("dropped", _DROPPED, _DROPPED[delivery != "stream"]),
         settled_by=table.strings("settled-by"),
-        runs=table.choice("runs", ("nothing", "futures", "awaitables", "function"), "nothing"),
+        runs=table.choice("runs", get_args(Runs), "nothing"),
         tool_errors=_tool_errors(table),
         note=table.get("note", str, ""),
         enabled=table.get("enabled", bool, True),
@@ -78,12 +96,12 @@ def dotted_names(table: Table, key: str) -> tuple[str, ...]:
 
 
 def _condition(table: Table) -> Condition:
-    tests = [key for key in ("is", "equals", "differs", "absent") if key in table]
+    tests = [test for key, test in _CONDITION_TESTS.items() if key in table]
     if len(tests) != 1:
         raise UsageError(f"`{table.where}` needs one of `is`, `equals`, `differs` and `absent`")
     test = tests[0]
-    if test == "is":
-        test = "true" if table.get("is", bool, True) else "false"
+    if not table.get("is", bool, True):
+        test = "false"
     elif test == "absent" and not table.get("absent", bool, True):
         table.reject("absent", "can only be true")
     return Condition(
@@ -154,6 +172,7 @@ def _error_form(table: Table) -> ErrorForm:
             classes=table.strings("instance-of"),
             closed=table.get("closed", bool, False),
             length=table.count("length"),
+            absent=table.strings("absent"),
         )
     channel, check = describe(shape)
     return ErrorForm(

@@ -8,6 +8,7 @@ from typing import NoReturn, TypeVar
 from iterlint.errors import UsageError
 
 T = TypeVar("T")
+Word = TypeVar("Word", bound=str)
 
 _TYPE_NAMES = {
     bool: "true or false",
@@ -63,11 +64,11 @@ class Table:
             self.reject(key, "must not be negative")
         return value
 
-    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+    def choice(self, key: str, choices: Collection[Word], default: Word) -> Word:
         value = self.get(key, str, default)
         if value not in choices:
             self.reject(key, f"must be one of {', '.join(choices)}, not `{value}`")
-        return value
+        return next(choice for choice in choices if choice == value)
 
     def strings(self, key: str) -> tuple[str, ...]:
         values = self.values.get(key, [])

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from iterlint.engine.cache import Cache
 from iterlint.engine.records import Setup, State
+from iterlint.engine.run import Run
 from iterlint.errors import SourceError
 from iterlint.finding import FileResult
 from iterlint.source.read import read_source
-
-if TYPE_CHECKING:
-    from iterlint.engine.run import Run
 
 
 class Engine:
@@ -27,9 +25,10 @@ class Engine:
         cache_dir: str | None = None,
         jobs: int = 1,
         skip: bool = True,
+        lists_streams: bool = False,
     ) -> None:
-        """With `skip` off, every statement of every file is analysed. The findings are the same."""
-        self._setup = Setup(dict(catalogue_config), tuple(source_roots), {}, skip)
+        """With `skip` off, every definition is analysed. The findings are the same."""
+        self._setup = Setup(dict(catalogue_config), tuple(source_roots), {}, skip, lists_streams)
         self._cache = Cache(cache_dir, self._setup) if cache_dir else None
         self._jobs = jobs
         self._run: Run | None = None
@@ -47,13 +46,10 @@ class Engine:
             # A file that is not on disk changes what imports mean, which the cache cannot know.
             state = self._load() if all(map(os.path.isfile, unsaved)) else None
             return self._start(self._setup._replace(contents=unsaved), state).check(paths, progress)
-        state = None if self._run else self._load()
-        if state and state.answers(paths):
-            return {path: state.results[path] for path in paths}
-        run = self._run or self._start(self._setup, state)
+        run = self._run or self._start(self._setup, self._load())
         self._run = None  # A run that has failed half way must not be used again.
         results = run.check(paths, progress)
-        if self._cache:
+        if self._cache and run.has_changed:
             self._cache.save(run.state)
         self._run = run
         return results
@@ -62,9 +58,7 @@ class Engine:
         return self._cache.load() if self._cache else None
 
     def _start(self, setup: Setup, state: State | None) -> Run:
-        from iterlint.engine.run import Run  # An answer from the cache needs none of this.
-
-        return Run(setup, state or State({}, {}, {}, {}, {}, {}), self._jobs, bool(self._cache))
+        return Run(setup, state or State.empty(), self._jobs, bool(self._cache))
 
 
 def _is_saved(path: str, content: bytes | str) -> bool:

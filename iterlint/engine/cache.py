@@ -16,8 +16,8 @@ from iterlint.source.layout import list_folder
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _PLAIN_DATA = (
-    *("iterlint.engine.records", "iterlint.finding"),
-    *("iterlint.contracts.model", "iterlint.contracts.shapes"),
+    *("iterlint.engine.records", "iterlint.finding", "iterlint.source.hierarchy"),
+    *("iterlint.source.leads", "iterlint.source.survey"),
 )
 
 

@@ -1,104 +1,115 @@
-"""What each file can reach through its imports, and so which names can matter to it."""
+"""Which leads can matter to each file, judged by what it mentions and what its imports reach."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
-from iterlint.contracts.vocabulary import names_error_type
-from iterlint.engine.records import Lead, State
-from iterlint.engine.triggers import Triggers
-from iterlint.source.scan import ITERABLE_TYPES
+from iterlint.contracts.catalogue import Catalogue
+from iterlint.contracts.vocabulary import names_error_class, names_exception_class
+from iterlint.source.hierarchy import closure
+from iterlint.source.leads import Lead, catalogue_leads, catalogued_item_types, libraries_by_package
+from iterlint.source.survey import ITERABLE_TYPES, Survey
 
-_SEPARATORS = str.maketrans(",(\\#", "    ")
-_is_error_type = cache(names_error_type)
+#: A name in more files than this is sought only in those whose imports reach its home.
+_COMMON = 12
+#: With more names than this, splitting each file's words is cheaper than a search for each.
+_MOST_SEARCHES = 30
 
 
-def closure(start: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
-    """These nodes, and all that the edges lead to from them."""
-    found = set(start)
-    wave = found
-    while wave:
-        wave = set().union(*[edges[node] for node in wave if node in edges]) - found
-        found |= wave
-    return found
+@cache
+def _is_error_name(name: str) -> bool:
+    return name[:1].isupper() and (names_error_class(name) or names_exception_class(name))
 
 
 class Reach:
-    def __init__(self, state: State, triggers: Triggers) -> None:
-        self._state = state
-        self._triggers = triggers
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.surveys: dict[str, Survey] = {}
+        self._catalogue_leads = set(catalogue_leads(catalogue))
+        self._libraries_of = libraries_by_package(catalogue)
         self._importers: dict[str, list[str]] = {}
-        self._all_importers: dict[str, set[str]] = {}
-        #: For each word, the aliases that have it in their type, and whether that is an iterator.
-        self._aliases_with: dict[str, list[tuple[str, bool]]] = {}
-        #: Types that make errors of an iterator's items, and aliases of such iterators.
-        self._item_types = set(triggers.item_types)
-        self._stream_types: set[str] = set()
+        self._reaching: dict[str, set[str]] = {}
+        self._protocol_files: list[str] = []
+        #: For each word, the classes and aliases that are declared with it.
+        self._declared_with: dict[str, set[str]] = {}
+        self._iterator_aliases: set[str] = set()
+        self._error_types = catalogued_item_types(catalogue)
 
-    def add(self, paths: Iterable[str]) -> None:
-        """Takes in the imports and type aliases of these files."""
-        self._all_importers.clear()
-        importers, surveys = self._importers, self._state.surveys
-        words = set()
-        for path in paths:
-            for imported in surveys[path].imported:
-                importers.setdefault(imported, []).append(path)
-            for name, spelled in surveys[path].type_aliases:
-                is_iterator = any(iterable in spelled for iterable in ITERABLE_TYPES)
+    def add(self, surveys: Mapping[str, Survey]) -> None:
+        self.surveys.update(surveys)
+        self._reaching.clear()
+        seeds = []
+        for path, found in surveys.items():
+            libraries = {
+                library
+                for package in found.packages
+                for below, library in self._libraries_of.get(package, ())
+                if not below or f" {below} " in found.words or below in found.packages
+            }
+            for imported in (*found.imported, *libraries):
+                self._importers.setdefault(imported, []).append(path)
+            for name, spelled in (*found.classes, *found.aliases):
                 for word in spelled.split():
-                    self._aliases_with.setdefault(word, []).append((name, is_iterator))
-                    words.add(word)
-        self._spread_types(
-            [word for word in words if self._is_item_type(word) or word in self._stream_types]
-        )
+                    self._declared_with.setdefault(word, set()).add(name)
+                    seeds += [word] if _is_error_name(word) else []
+            self._iterator_aliases.update(
+                name for name, spelled in found.aliases if any(t in spelled for t in ITERABLE_TYPES)
+            )
+            if any(" Protocol " in bases for _, bases in found.classes):
+                self._protocol_files.append(path)
+        self._error_types = closure([*self._error_types, *seeds], self._declared_with)
 
-    def importers(self, paths: Iterable[str]) -> set[str]:
-        """These files, and all that import them, however indirectly."""
-        return closure(paths, self._importers)
+    def first_leads(self, paths: Collection[str], known: Iterable[Lead]) -> dict[str, set[Lead]]:
+        """The catalogue's leads, those of types, and the project's that are known so far."""
+        stream_types = closure(self._iterator_aliases & self._error_types, self._declared_with)
+        leads = [*self._catalogue_leads, *known, *[Lead(name, "name") for name in stream_types]]
+        found = self.concerning(paths, leads)
+        for path in paths:
+            for name in self.surveys[path].item_types.split():
+                if name in self._error_types or _is_error_name(name):
+                    found.setdefault(path, set()).add(Lead(name, "item type"))
+        return found
 
-    def reaches(self, path: str, target: str) -> bool:
-        if target not in self._all_importers:
-            self._all_importers[target] = self.importers([target])
-        return path in self._all_importers[target]
+    def concerning(self, paths: Collection[str], leads: Iterable[Lead]) -> dict[str, set[Lead]]:
+        """For each of these files, the leads that it may mean."""
+        by_name: dict[str, list[Lead]] = {}
+        for lead in leads:
+            by_name.setdefault(lead.name, []).append(lead)
+        found: dict[str, set[Lead]] = {}
+        for name, files in self._mentions(paths, by_name).items():
+            for lead in by_name[name]:
+                for path in self._within_reach(lead, files):
+                    # Two homes of one name are one lead to a file that reaches either.
+                    found.setdefault(path, set()).add(lead._replace(homes=()))
+        return found
 
-    def spread_libraries(self, changed: Iterable[str]) -> None:
-        """Notes the catalogued libraries that these files, and so their importers, reach."""
-        libraries, surveys, known = (
-            self._state.libraries,
-            self._state.surveys,
-            self._triggers.libraries,
-        )
-        sources: dict[str, list[str]] = {}
-        for path in changed:
-            own = [known[package] for package in surveys[path].packages if package in known]
-            inherited = [libraries[other] for other in surveys[path].imported if other in libraries]
-            libraries[path] = frozenset()
-            for library in frozenset().union(*own, *inherited):
-                sources.setdefault(library, []).append(path)
-        for library, paths in sources.items():
-            for path in self.importers(paths):
-                libraries[path] |= {library}
+    def _mentions(self, paths: Collection[str], names: Collection[str]) -> dict[str, list[str]]:
+        surveys = self.surveys
+        if len(names) <= _MOST_SEARCHES:
+            found = {}
+            for name in names:
+                word = f" {name} " if name else ""
+                found[name] = [path for path in paths if word in surveys[path].words]
+            return found
+        found = {"": list(paths)} if "" in names else {}
+        wanted = set(names)
+        for path in paths:
+            for name in wanted.intersection(surveys[path].words.split()):
+                found.setdefault(name, []).append(path)
+        return found
 
-    def type_leads(self, path: str) -> set[Lead]:
-        survey = self._state.surveys[path]
-        leads = {("item", name) for name in survey.item_types.split() if self._is_item_type(name)}
-        if self._stream_types:
-            named = [*survey.types.translate(_SEPARATORS).split(), *dict(survey.type_aliases)]
-            leads.update(("stream", name) for name in self._stream_types.intersection(named))
-        return leads
+    def _within_reach(self, lead: Lead, files: list[str]) -> Iterable[str]:
+        if lead.library:
+            return self._reaching_one(lead.library).intersection(files)
+        if not lead.homes or (lead.name and len(files) <= _COMMON):
+            return files
+        homes = list(lead.homes)
+        if lead.kind == "attribute":  # A class can fit a protocol without naming it.
+            word = f" {lead.name} "
+            homes += [path for path in self._protocol_files if word in self.surveys[path].functions]
+        return {path for home in homes for path in self._reaching_one(home).intersection(files)}
 
-    def _is_item_type(self, name: str) -> bool:
-        return name in self._item_types or _is_error_type(name)
-
-    def _spread_types(self, pending: list[str]) -> None:
-        while pending:
-            word = pending.pop()
-            for alias, is_iterator in self._aliases_with.get(word, ()):
-                kinds = [self._stream_types] if word in self._stream_types else []
-                if self._is_item_type(word):
-                    kinds.append(self._stream_types if is_iterator else self._item_types)
-                for known in kinds:
-                    if alias not in known:
-                        known.add(alias)
-                        pending.append(alias)
+    def _reaching_one(self, target: str) -> set[str]:
+        if target not in self._reaching:
+            self._reaching[target] = closure([target], self._importers)
+        return self._reaching[target]

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from iterlint.contracts.model import Contract
 from iterlint.finding import FileResult
+from iterlint.source.hierarchy import OverrideQuery
+from iterlint.source.leads import Lead
+from iterlint.source.survey import Survey
 
 #: A file that is younger than this may change again without a new timestamp.
 _SETTLING_NANOSECONDS = 2_000_000_000
 
 Stamp = tuple[int, int, int] | None
-#: What to look for in a file: "call", "library" (a catalogued call), "item" (a type that items may
-#: have) or "stream" (a type that is a stream), and a name.
-Lead = tuple[str, str]
 
 
 def stamp_of(path: str) -> Stamp:
@@ -25,7 +24,8 @@ def stamp_of(path: str) -> Stamp:
         status = os.stat(path)
     except OSError:
         return None
-    if time.time_ns() - status.st_ctime_ns < _SETTLING_NANOSECONDS:
+    # On Windows, `ctime` is when the file was made.
+    if time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _SETTLING_NANOSECONDS:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
@@ -36,76 +36,72 @@ class Setup(NamedTuple):
     #: Text that stands in for files on disk.
     contents: Mapping[str, bytes | str]
     skip: bool
+    lists_streams: bool = False
 
 
-class Survey(NamedTuple):
-    """What the fast path knows of a file."""
+class Version(NamedTuple):
+    """One state of a file's content."""
 
     stamp: Stamp
     checksum: int
-    names: str = ""
-    types: str = ""
-    item_types: str = ""
-    type_aliases: tuple[tuple[str, str], ...] = ()
-    yields: bool = False
-    #: The project's files that it imports.
-    imported: tuple[str, ...] = ()
-    #: The top-level packages that it imports or belongs to.
-    packages: tuple[str, ...] = ()
-    is_readable: bool = True
-
-    @property
-    def wiring(self) -> object:
-        """What decides the leads of the files that import it."""
-        return self.imported, self.packages, self.type_aliases
-
-
-class Exports(NamedTuple):
-    """What the analysis of a file has found that other files depend on."""
-
-    #: By offset: the name that calls use, and the contract.
-    producers: Mapping[int, tuple[str, Contract]]
-    #: Pairs of a producer's name and another name that it goes by.
-    aliases: frozenset[tuple[str, str]]
-
-
-NO_EXPORTS = Exports({}, frozenset())
+    survey: Survey
 
 
 class Task(NamedTuple):
     path: str
+    #: The leads to follow now.
     leads: frozenset[Lead]
-    #: The catalogued libraries that its imports reach.
-    libraries: frozenset[str]
-    yields: bool
+    #: All that the file mentions. Empty if it is checked whole, with no search for leads.
+    mentioned: frozenset[Lead]
+    #: Whether to look at its generators too.
+    is_first: bool
+    #: False if only its leads are wanted, because it is imported and not checked.
+    is_reported: bool
+
+
+class Checked(NamedTuple):
+    """What is known of one file, after one task or after all."""
+
+    is_reported: bool
+    followed: frozenset[Lead]
+    #: The result of each definition, by its offset.
+    parts: Mapping[int, FileResult]
+    #: Set if the file cannot be analysed. It stands in place of `parts`.
+    failure: FileResult | None
+    #: The leads to the streams that it makes or hands on.
+    exports: frozenset[Lead]
+    #: The files that were read for it.
+    files: frozenset[str]
+    #: The searches for overrides that were made for it, each with the files that it found.
+    searches: frozenset[tuple[OverrideQuery, tuple[str, ...]]] = frozenset()
+    #: False if it was checked whole, with no search for leads, and so no need of its own.
+    has_exports: bool = True
+
+    def plus(self, later: Checked) -> Checked:
+        return Checked(
+            self.is_reported,
+            self.followed | later.followed,
+            {**self.parts, **later.parts},
+            self.failure or later.failure,
+            self.exports | later.exports,
+            self.files | later.files,
+            self.searches | later.searches,
+        )
 
 
 class State(NamedTuple):
-    """All that a later run can reuse. Each table is keyed by path."""
+    """All that a later run can reuse."""
 
-    surveys: dict[str, Survey]
-    libraries: dict[str, frozenset[str]]
-    #: Present for each file whose analysis is up to date.
-    exports: dict[str, Exports]
-    results: dict[str, FileResult]
-    #: The modules that names in a file were followed into.
-    followed: dict[str, set[str]]
+    versions: dict[str, Version]
+    checked: dict[str, Checked]
     #: By folder: its stamp, and whether each entry that was sought in it was there.
     probes: dict[str, tuple[Stamp, dict[str, bool]]]
+    #: The files that have followed every lead. That holds until any file of `searched` changes,
+    #: or one of these projects gains a file.
+    settled: set[str]
+    searched: set[str]
+    projects: set[str]
 
-    def is_current(self, path: str) -> bool:
-        """Whether a file's stamp says that its survey still holds."""
-        survey = self.surveys.get(path)
-        return survey is not None and survey.stamp is not None and survey.stamp == stamp_of(path)
-
-    def has_analysed(self, reached: Iterable[str], named: Iterable[str]) -> bool:
-        return all(p in self.exports for p in reached) and all(p in self.results for p in named)
-
-    def answers(self, named: Sequence[str]) -> bool:
-        """Whether these files have results, and nothing that those rest on has changed."""
-        reached: set[str] = set()
-        wave = set(named)
-        while wave and all(map(self.is_current, wave)):
-            reached |= wave
-            wave = set().union(*[self.surveys[path].imported for path in wave]) - reached
-        return not wave and self.has_analysed(reached, named)
+    @classmethod
+    def empty(cls) -> State:
+        return cls({}, {}, {}, set(), set(), set())

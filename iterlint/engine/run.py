@@ -1,21 +1,27 @@
-"""The coordinator: which files to survey, which to analyse, and when nothing is left to learn."""
+"""The coordinator: which files to read and to check, in this process or in workers."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from iterlint.engine.records import Setup, State, Survey, stamp_of
+from iterlint.engine.files import Files
+from iterlint.engine.pool import Pool, ProcessPool, without_collector
+from iterlint.engine.records import Checked, Setup, State, Task, Version, stamp_of
+from iterlint.engine.results import is_complete, result_of
 from iterlint.engine.search import Search
-from iterlint.engine.shard import Dependencies, Shard
-from iterlint.engine.workers import Pool, ProcessPool, without_collector
+from iterlint.engine.worker import Worker
 from iterlint.finding import FileResult
+from iterlint.source.hierarchy import Hierarchy, project_files
+from iterlint.source.leads import EVERYTHING
 
 #: Below this, starting a worker costs more than it saves.
 FILES_PER_WORKER = 150
-#: How many surveys the analysis of one file is worth, for that purpose.
-_ANALYSIS_WEIGHT = 2
+#: Up to this many files are checked whole, which is cheaper than finding the project's leads.
+MOST_CHECKED_WHOLE = 4
+#: How many surveys the check of one file is worth, when workers are counted.
+_CHECK_WEIGHT = 4
 _SURVEY_BATCH = 128
+_CHECK_BATCH = 8
 
 Progress = Callable[[int, int], None]
 
@@ -26,106 +32,142 @@ class Run:
     def __init__(self, setup: Setup, state: State, jobs: int, is_kept: bool) -> None:
         self._setup = setup
         self.state = state
+        self.has_changed = False
         self._jobs = jobs
         self._is_kept = is_kept
-        self._shard = Shard(setup)
-        self._pool = Pool(self._shard)
+        self._worker = Worker(setup)
+        self._pool = Pool(self._worker)
+        self._files = Files(state, setup, self._read)
+        self._hierarchy = self._worker.hierarchy = Hierarchy(
+            self._worker.layout, self._files.surveys
+        )
         self._search: Search | None = None
-        #: The files that have been held against the disk, with all that they import.
-        self._verified: set[str] = set()
+        self._progress: Progress | None = None
+        self._asked = 0
+        self._is_search_current: bool | None = None
+        #: The worker that has parsed each file.
+        self._owners: dict[str, int] = {}
 
     @without_collector()
     def check(self, paths: Sequence[str], progress: Progress | None) -> dict[str, FileResult]:
-        state = self.state
+        self._progress = progress
         try:
-            changed, reached = self._survey(paths, progress)
-            if changed or not state.has_analysed(reached, paths):
-                self._analyse(paths, changed, reached, progress)
-            if self._is_kept:
-                self._record_dependencies()
-            return {path: state.results[path] for path in paths}
+            self._drop_stale(paths)
+            if wanted := [path for path in paths if not self._is_answered(path)]:
+                self.has_changed = True
+                self._answer(wanted)
+            if self._is_kept and self.has_changed:
+                self._record_inputs()
+            return {path: result_of(self.state.checked.get(path)) for path in paths}
         finally:
             if self._pool.size > 1:
                 self._pool.close()
-                self._pool, self._search = Pool(self._shard), None
+                self._pool, self._owners = Pool(self._worker), {}
 
-    def _survey(
-        self, paths: Sequence[str], progress: Progress | None
-    ) -> tuple[dict[str, bool], list[str]]:
-        """Follows imports from these files.
+    def _drop_stale(self, paths: Iterable[str]) -> None:
+        """Forgets what is known of these files if anything that it rests on has changed."""
+        state = self.state
+        known = {path: state.checked[path] for path in paths if path in state.checked}
+        self._files.verify(set().union(*[checked.files for checked in known.values()]))
+        searches = set().union(*[checked.searches for checked in known.values()])
+        stale = {s for s in searches if self._hierarchy.files_overriding(s[0]) != s[1]}
+        self._files.forget([path for path, c in known.items() if not stale.isdisjoint(c.searches)])
 
-        Gives those that have changed, each with whether its wiring has, and all that it met.
-        """
-        surveys, unsaved = self.state.surveys, self._setup.contents
-        changed: dict[str, bool] = {}
-        reached: list[str] = []
-        wave = set(paths) - self._verified
-        while wave:
-            self._verified |= wave
-            reached += wave
-            stale = sorted(p for p in wave if p in unsaved or not self.state.is_current(p))
-            self._grow_pool(len(stale))
-            for done, (path, survey) in enumerate(self._read(stale)):
-                earlier = surveys.get(path)
-                if not earlier or earlier.checksum != survey.checksum or not survey.is_readable:
-                    changed[path] = earlier is not None and earlier.wiring != survey.wiring
-                surveys[path] = survey
-                if progress and done % _SURVEY_BATCH == 0:
-                    progress(done, 2 * len(reached))
-            wave = set().union(*[surveys[path].imported for path in wave]) - self._verified
-        return changed, reached
+    def _is_answered(self, path: str) -> bool:
+        state = self.state
+        checked = state.checked.get(path)
+        if checked and checked.is_reported and not checked.has_exports:
+            return True
+        if path in state.settled and self._is_search_current is None:
+            self._is_search_current = True
+            listed = {path for root in state.projects for path in project_files(root)}
+            self._files.verify(state.searched)
+            if not state.searched >= listed:
+                state.settled.clear()
+        return path in state.settled
 
-    def _read(self, paths: list[str]) -> Iterable[tuple[str, Survey]]:
+    def _answer(self, paths: list[str]) -> None:
+        whole = paths if not self._setup.skip else self._cheaper_whole(paths)
+        tasks = [Task(path, frozenset([EVERYTHING]), frozenset(), True, True) for path in whole]
+        # Whether a syntax error is reported depends on the leads, so those are needed then.
+        done = {p: c for p, c in self._check(tasks) if not self._setup.skip or is_complete(c)}
+        self.state.checked.update(done)
+        if rest := [path for path in paths if path not in done]:
+            self._follow_leads(rest)
+
+    def _cheaper_whole(self, paths: list[str]) -> list[str]:
+        """The leads of a file that stands alone are quickly found. Others' may lie anywhere."""
+        self._asked += len(paths)
+        if self._search or self._asked > MOST_CHECKED_WHOLE:
+            return []
+        surveys = self._files.surveys(paths).values()
+        return paths if any(found.imported or found.classes for found in surveys) else []
+
+    def _follow_leads(self, paths: list[str]) -> None:
+        state = self.state
+        if not self._search:
+            self._search = Search(state, self._files, self._hierarchy, self._worker.catalogue)
+            for table in (state.settled, state.searched, state.projects):
+                table.clear()
+        fresh = self._search.extend(paths)
+        self._drop_stale(fresh)
+        self._search.run(paths, fresh, self._check)
+        self._is_search_current = True
+
+    def _read(self, paths: list[str]) -> Iterator[tuple[str, Version]]:
+        self.has_changed |= bool(paths)
+        self._grow_pool(len(paths))
+        size = min(_SURVEY_BATCH, len(paths) // self._pool.size + 1)
+        batches = [paths[start : start + size] for start in range(0, len(paths), size)]
+        next_batch = lambda worker: batches.pop() if batches else None  # noqa: E731
+        for done, (_, versions) in enumerate(self._pool.deal("survey", next_batch)):
+            self._show(done * size, 2 * len(paths))
+            yield from versions.items()
+
+    def _check(self, tasks: list[Task]) -> Iterator[tuple[str, Checked]]:
+        self._grow_pool(len(tasks) * _CHECK_WEIGHT)
         pool = self._pool
-        size = min(_SURVEY_BATCH, len(paths) // pool.size + 1)
-        batches = [paths[start : start + size] for start in range(0, len(paths), size)][::-1]
-        busy = min(pool.size, len(batches))
-        for worker in range(busy):
-            pool.send(worker, "survey", batches.pop())
-        while busy:
-            worker, surveys = pool.receive()
-            if batches:
-                pool.send(worker, "survey", batches.pop())
-            else:
-                busy -= 1
-            yield from surveys.items()
+        pool.share(self._hierarchy.indexes)
+        queues: dict[int | None, list[Task]] = {}
+        for task in tasks:
+            queues.setdefault(self._owners.get(task.path), []).append(task)
 
-    def _analyse(
-        self,
-        paths: Sequence[str],
-        changed: dict[str, bool],
-        reached: list[str],
-        progress: Progress | None,
-    ) -> None:
-        has_work = self._pool.size > 1 and any(self.state.surveys[path].yields for path in changed)
-        preparing = range(self._pool.size if has_work else 0)
-        for worker in preparing:
-            self._pool.send(worker, "prepare")
-        search = self._search or Search(self.state, self._shard.triggers, self._setup.skip)
-        self._search = search
-        search.invalidate(list(changed), [path for path, rewired in changed.items() if rewired])
-        wanted = [path for path in paths if path not in self.state.results]
-        tasks = search.plan(reached, wanted, self._verified)
-        for _ in preparing:
-            self._pool.receive()
-        self._grow_pool(tasks * _ANALYSIS_WEIGHT)
-        search.run(self._pool, progress)
-        search.collect(self._pool, paths)
+        def next_batch(worker: int) -> list[Task] | None:
+            """A worker's own files come first. Neighbours import the same modules."""
+            queue = (
+                queues.get(worker) or queues.get(None) or max(queues.values(), key=len, default=[])
+            )
+            part = slice(-_CHECK_BATCH, None) if worker % 2 else slice(_CHECK_BATCH)
+            batch, queue[part] = queue[part], []
+            return batch or None
+
+        done = 0
+        for worker, found in pool.deal("check", next_batch):
+            self._owners.update(dict.fromkeys(found, worker))
+            done += len(found)
+            self._show(len(tasks) + done, 2 * len(tasks))
+            yield from found.items()
+
+    def _show(self, done: int, total: int) -> None:
+        if self._progress:
+            self._progress(done, total)
 
     def _grow_pool(self, files: int) -> None:
         size = min(self._jobs, files // FILES_PER_WORKER)
-        if size > self._pool.size == 1 and not (self._search and self._search.has_begun):
+        if size > self._pool.size == 1 and not self._pool.is_busy and not self._owners:
             self._pool = ProcessPool(self._setup, size)
 
-    def _record_dependencies(self) -> None:
+    def _record_inputs(self) -> None:
         state = self.state
-        workers = range(self._pool.size if self._pool.size > 1 else 0)
-        for worker in workers:
-            self._pool.send(worker, "dependencies")
-        answers: list[Dependencies] = [self._pool.receive()[1] for _ in workers]
-        for followed, probes in [*answers, self._shard.dependencies()]:
-            for path, modules in followed.items():
-                state.followed.setdefault(path, set()).update(map(sys.intern, modules))
+        self._files.verify(
+            {path for c in state.checked.values() for path in c.files} - state.versions.keys()
+        )
+        if self._search:
+            state.projects.update(self._hierarchy.indexes)
+            state.searched.update(
+                p for index in self._hierarchy.indexes.values() for p in index.paths
+            )
+        for probes in [*self._pool.ask_workers("probes"), self._worker.probes()]:
             for folder, entries in probes.items():
                 _, known = state.probes.get(folder, (None, {}))
                 state.probes[folder] = (stamp_of(folder), known | entries)

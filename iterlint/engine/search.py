@@ -1,202 +1,100 @@
 """Spreading leads from producers to the files that mention them, until nothing new is found.
 
-Every generator is looked at. When a function turns out to be a producer, its name becomes a lead
-for the files that call it, which may turn up more producers. Contracts only grow, so the order of
-the work does not change where it ends, and recursion needs no care of its own.
+Every generator is looked at. When a function turns out to give a stream, its name becomes a lead
+for the files that mention it, which may turn up more. Leads only choose what is looked at: a
+function's summary is worked out on demand, and is the same whichever lead came first.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from iterlint.engine.reach import Reach, closure
-from iterlint.engine.records import NO_EXPORTS, Exports, Lead, State, Task
-from iterlint.engine.triggers import Triggers
-from iterlint.engine.workers import Pool
-from iterlint.finding import FileResult
+from iterlint.contracts.catalogue import Catalogue
+from iterlint.engine.files import Files
+from iterlint.engine.reach import Reach
+from iterlint.engine.records import Checked, State, Task
+from iterlint.source.hierarchy import Hierarchy
+from iterlint.source.leads import Lead
 
-_BATCH = 16
-#: A name in more files than this is sought only in those whose imports reach its producer.
-_COMMON = 12
+#: Carries out tasks, and gives what each has found.
+Checker = Callable[[list[Task]], Iterable[tuple[str, Checked]]]
 
 
 class Search:
-    def __init__(self, state: State, triggers: Triggers, skip: bool) -> None:
+    def __init__(
+        self, state: State, files: Files, hierarchy: Hierarchy, catalogue: Catalogue
+    ) -> None:
         self._state = state
-        self._triggers = triggers
-        self._skip = skip
-        self._reach = Reach(state, triggers)
-        #: The files that have a producer of each name, and the other names that each goes by.
-        self._sources: dict[str, set[str]] = {}
-        self._aliases: dict[str, set[str]] = {}
-        self._mentions: dict[str, list[str]] = {}
-        self._unindexed: list[str] = []
-        self._in_scope: Collection[str] = ()
-        #: The worker that holds each file's analysis; the files that have none yet; and by worker,
-        #: the leads that its files have still to pursue and the exports that it has not been sent.
-        self._owners: dict[str, int] = {}
-        self._fresh: dict[str, None] = {}
-        self._pending: dict[int, dict[str, set[Lead]]] = {}
-        self._unsent: dict[int, set[str]] = {}
-        self._is_new = True
+        self._files = files
+        self._hierarchy = hierarchy
+        self._reach = Reach(catalogue)
+        self._leads: set[Lead] = set()
+        #: The leads that each file may mean.
+        self._wanted: dict[str, set[Lead]] = {}
+        self._reported: set[str] = set()
 
-    @property
-    def has_begun(self) -> bool:
-        return bool(self._owners)
+    def extend(self, named: Sequence[str]) -> list[str]:
+        """Takes in these files and all that can matter to them. Gives those that are new."""
+        self._reported.update(named)
+        known, fresh = self._reach.surveys, {}
+        wave = set(named) - known.keys()
+        while wave:
+            surveys = self._files.surveys(sorted(wave))
+            fresh.update(surveys)
+            wave = {path for found in surveys.values() for path in found.imported}
+            wave |= self._overriding(surveys)
+            wave = {path for path in wave if path not in known and path not in fresh}
+        if fresh:
+            self._reach.add(fresh)
+        return list(fresh)
 
-    def invalidate(self, changed: Sequence[str], rewired: Sequence[str]) -> None:
-        """Forgets the analysis of each file that these changes can affect.
+    def run(self, named: Sequence[str], fresh: Sequence[str], check: Checker) -> None:
+        checked = self._state.checked
+        cached = {lead for path in fresh if path in checked for lead in checked[path].exports}
+        self._leads |= cached
+        touched = {*named, *fresh} | self._want(
+            self._reach.first_leads(fresh, self._leads) if fresh else {}
+        )
+        while tasks := [task for path in sorted(touched) if (task := self._task(path))]:
+            news: set[Lead] = set()
+            continued = {task.path for task in tasks if not task.is_first}
+            for path, found in check(tasks):
+                checked[path] = checked[path].plus(found) if path in continued else found
+                news |= found.exports - self._leads
+            self._leads |= news
+            touched = self._want(self._reach.concerning(self._reach.surveys, news))
+        self._state.searched.update(fresh)
+        self._state.settled.update(named)
 
-        A change in what a file imports or aliases can give its importers leads that they lacked.
-        """
-        state = self._state
-        added = list(state.surveys) if self._is_new else changed
-        self._reach.add(added)
-        self._reach.spread_libraries(changed)
-        self._unindexed += added
-        followers: dict[str, list[str]] = {}
-        for path, modules in state.followed.items() if self._is_new else ():
-            for module in modules:
-                followers.setdefault(module, []).append(path)
-        for path in closure(changed, followers) | self._reach.importers(rewired):
-            self._forget(path)
-        for path, exports in state.exports.items() if self._is_new else ():
-            self._learn(path, exports)
-        self._is_new = False
+    def _overriding(self, surveys: Collection[str]) -> set[str]:
+        """The files whose classes may stand in for those of these files."""
+        by_index: dict[int, list[str]] = {}
+        for path in surveys:
+            if self._state.versions[path].survey.classes:
+                by_index.setdefault(id(self._hierarchy.index_for(path)), []).append(path)
+        found: set[str] = set()
+        for paths in by_index.values():
+            index = self._hierarchy.index_for(paths[0])
+            own = [self._state.versions[path].survey for path in paths]
+            found |= index.files_deriving_from(name for s in own for name, _ in s.classes)
+            if any(" Protocol " in bases for s in own for _, bases in s.classes):
+                found.update(index.files_defining(""))
+        return found
 
-    def plan(self, reached: Iterable[str], wanted: Iterable[str], in_scope: Collection[str]) -> int:
-        """Queues the files that need analysis, and says how many those are."""
-        self._in_scope = in_scope
-        state = self._state
-        for path in sorted({*(path for path in reached if path not in state.exports), *wanted}):
-            if path not in self._owners:
-                survey = state.surveys[path]
-                if survey.yields or not survey.is_readable or not self._skip or self._leads(path):
-                    self._fresh[path] = None
-                else:
-                    state.exports[path] = NO_EXPORTS
-        return len(self._fresh)
+    def _want(self, leads: dict[str, set[Lead]]) -> set[str]:
+        for path, found in leads.items():
+            self._wanted.setdefault(path, set()).update(found)
+        return set(leads)
 
-    def run(self, pool: Pool, progress: Callable[[int, int], None] | None) -> None:
-        for worker in range(pool.size):
-            if worker not in self._pending:
-                self._pending[worker] = {}
-                self._unsent[worker] = {p for p, e in self._state.exports.items() if e.producers}
-        idle = set(range(pool.size))
-        while True:
-            idle = {worker for worker in idle if not self._dispatch(pool, worker)}
-            if len(idle) == pool.size:
-                return
-            worker, answers = pool.receive()
-            idle.add(worker)
-            for path, exports in answers.items():
-                self._accept(path, exports)
-            if progress:
-                files = len(self._in_scope)
-                share = len(self._owners) / (len(self._owners) + len(self._fresh))
-                progress(files + int(files * share), 2 * files)
-
-    def collect(self, pool: Pool, paths: Iterable[str]) -> None:
-        """Fills in the results of these files."""
-        results = self._state.results
-        by_worker: dict[int, list[str]] = {}
-        for path in paths:
-            if path not in results and path in self._owners:
-                by_worker.setdefault(self._owners[path], []).append(path)
-            elif path not in results:
-                results[path] = FileResult()
-        for worker, own in by_worker.items():
-            pool.send(worker, "results", own)
-        for _ in by_worker:
-            results.update(pool.receive()[1])
-
-    def _forget(self, path: str) -> None:
-        self._state.exports.pop(path, None)
-        self._state.results.pop(path, None)
-
-    def _leads(self, path: str) -> set[Lead]:
-        names = self._state.surveys[path].names.split()
-        triggers, libraries = self._triggers, self._state.libraries[path]
-        leads = self._reach.type_leads(path)
-        for name in triggers.by_name.keys() & names:
-            if triggers.applicable(name, libraries):
-                leads.add(("library", name))
-        for name in self._sources.keys() & names:
-            if self._concerns(path, name):
-                leads.add(("call", name))
-        return leads
-
-    def _concerns(self, path: str, name: str) -> bool:
-        if not self._unindexed and len(self._mentions.get(name, ())) <= _COMMON:
-            return True
-        return any(self._reach.reaches(path, source) for source in self._sources[name])
-
-    def _dispatch(self, pool: Pool, worker: int) -> bool:
-        """Sends a worker its next batch, if it has one. New files come first: they add leads."""
-        work: dict[str, set[Lead]] = {}
-        while self._fresh and len(work) < _BATCH:
-            # Neighbours import the same modules, so the workers start from opposite ends.
-            path = next(reversed(self._fresh) if worker % 2 else iter(self._fresh))
-            del self._fresh[path]
-            self._owners[path] = worker
-            work[path] = self._leads(path)
-        if not work:
-            work, self._pending[worker] = self._pending[worker], {}
-        if not work:
-            return False
-        state = self._state
-        updates = {p: state.exports.get(p, NO_EXPORTS).producers for p in self._unsent[worker]}
-        self._unsent[worker] = set()
-        tasks = [
-            Task(path, frozenset(leads), state.libraries[path], state.surveys[path].yields)
-            for path, leads in work.items()
-        ]
-        pool.send(worker, "analyse", updates, tasks)
-        return True
-
-    def _learn(self, path: str, exports: Exports) -> None:
-        for name, alias in exports.aliases:
-            self._aliases.setdefault(name, set()).add(alias)
-            self._sources.setdefault(alias, set()).add(path)
-        for name, _ in exports.producers.values():
-            self._sources.setdefault(name, set()).add(path)
-
-    def _accept(self, path: str, exports: Exports) -> None:
-        before = self._state.exports.get(path, NO_EXPORTS)
-        self._state.exports[path] = exports
-        if exports == before:
-            return
-        for unsent in self._unsent.values():
-            unsent.add(path)
-        old, new = before.producers, exports.producers
-        changed = {at: producer for at, producer in new.items() if old.get(at) != producer}
-        added = Exports(changed, exports.aliases - before.aliases)
-        self._learn(path, added)
-        news = {alias for _, alias in added.aliases} | {name for name, _ in changed.values()}
-        news |= {old[at][0] for at in old.keys() - new.keys()}
-        for name in closure(news, self._aliases):
-            self._announce(name, path)
-
-    def _announce(self, name: str, source: str) -> None:
-        mentions = self._mentioning(name) if self._skip else self._state.surveys
-        for path in mentions:
-            if len(mentions) > _COMMON and not self._reach.reaches(path, source):
-                continue
-            self._state.results.pop(path, None)
-            if path in self._owners:
-                self._pending[self._owners[path]].setdefault(path, set()).add(("call", name))
-            elif path in self._in_scope:
-                self._fresh[path] = None
-            else:
-                self._forget(path)
-
-    def _mentioning(self, name: str) -> list[str]:
-        mentions = self._mentions
-        while self._unindexed:
-            path = self._unindexed.pop()
-            for word in self._state.surveys[path].names.split():
-                if word in mentions:
-                    mentions[word].append(path)
-                else:
-                    mentions[word] = [path]
-        return mentions.get(name, [])
+    def _task(self, path: str) -> Task | None:
+        known, found = self._state.checked.get(path), self._reach.surveys[path]
+        wanted, is_reported = self._wanted.get(path, set()), path in self._reported
+        if known and (not known.has_exports or (is_reported and not known.is_reported)):
+            is_reported |= known.is_reported
+            known = None
+        new = wanted - known.followed if known else wanted
+        may_produce = found.yields or "next__ " in found.functions or not found.is_readable
+        if not new and (known or not may_produce):
+            return None
+        is_reported = known.is_reported if known else is_reported
+        return Task(path, frozenset(new), frozenset(wanted), not known, is_reported)

@@ -15,7 +15,7 @@ from iterlint.report.terminal import BOLD, GREEN, RED, YELLOW, Terminal, printab
 from iterlint.report.text import counted
 from iterlint.source.read import Source
 
-_VERDICT_STYLES = {"checked": GREEN, "passed on": YELLOW, "dropped": RED}
+_VERDICT_STYLES = {"checked": GREEN, "passed on": YELLOW, "excused": YELLOW, "dropped": RED}
 _AFTER_ERROR = {
     "stops": "the stream stops",
     "continues": "the stream continues",

@@ -1,1 +1,1 @@
-"""What a name, attribute or call refers to, across modules, on demand."""
+"""What a name, class or annotation refers to, across modules, on demand."""

@@ -1,146 +1,160 @@
-"""The attributes of the project's classes and their instances."""
+"""A class's ancestors, its declared fields, and the project's overrides of its methods."""
 
 from __future__ import annotations
 
-import re
+import builtins
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import NamedTuple, TypeAlias
 
-from iterlint.lower.nodes import Attr, Display, Expr, Index, Name
-from iterlint.lower.parse import head_of
-from iterlint.lower.signature import Parameter, signature_of
-from iterlint.resolve.annotations import instances_of
-from iterlint.resolve.refs import NOTHING, UNKNOWN, Class, External, Function, Instance, Ref, Refs
-from iterlint.source.outline import Statement
+from iterlint.contracts.roles import Role
+from iterlint.contracts.vocabulary import names_exception_class
+from iterlint.errors import SourceError
+from iterlint.ir import nodes as ir
+from iterlint.ir.walk import definitions_in
+from iterlint.resolve.names import Library, Names, Unreadable
+from iterlint.source.hierarchy import OverrideQuery
 
-if TYPE_CHECKING:
-    from iterlint.resolve.resolver import Resolver
+#: `None` is a base that cannot be followed.
+Ancestor: TypeAlias = "ir.Scope | Library | Unreadable | None"
 
-_OWNER_BEFORE = re.compile(r"\b(?:self|cls)\s*\.\s*\Z")
-
-
-def ancestry(resolver: Resolver, definition: Statement) -> list[Class | External]:
-    """A class and its bases, in the order in which attributes are sought."""
-    order: dict[Class | External, None] = {}
-    pending: list[Class | External] = [Class(definition)]
-    while pending:
-        current = pending.pop()
-        if current not in order:
-            order[current] = None
-            if isinstance(current, Class):
-                pending += reversed(_bases(resolver, current.definition))
-    return list(order)
+_BASES_WITHOUT_MEMBERS = (Role.PLAIN_BASE, Role.PROTOCOL_BASE, Role.TUPLE_BASE, Role.MAPPING_BASE)
+#: A method that is overridden in more files than this is taken for code that cannot be read.
+_MOST_OVERRIDING_FILES = 40
 
 
-def class_member(resolver: Resolver, owner: Class | Instance, name: str, skip: int = 0) -> Refs:
-    """An attribute of a class or instance. `skip` is 1 for `super()`."""
-    catalogue = resolver.project.catalogue
-    found = NOTHING
-    for base in _ancestry_on_demand(resolver, owner.definition, skip):
-        known = (
-            base.name if isinstance(base, External) else resolver.catalogued_name(base.definition)
+class Ancestry(NamedTuple):
+    #: The class itself, then its ancestors in the order in which members are sought.
+    order: tuple[Ancestor, ...] = ()
+    #: The roles of its bases from libraries.
+    roles: frozenset[Role] = frozenset()
+
+    @property
+    def own(self) -> list[ir.Scope]:
+        return [ancestor for ancestor in self.order if isinstance(ancestor, ir.Scope)]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        found: list[str] = []
+        for ancestor in self.order:
+            if isinstance(ancestor, ir.Scope):
+                found.append(ancestor.name)
+            elif isinstance(ancestor, Library):
+                found += library_class_names(ancestor.name)
+        return tuple(dict.fromkeys(found))
+
+    @property
+    def is_exception(self) -> bool:
+        return any(isinstance(a, Library) and is_library_exception(a.name) for a in self.order)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether all of its members can be read."""
+        return len(self.own) == len(self.order)
+
+
+def _builtin_class(name: str) -> type | None:
+    module, _, last = name.rpartition(".")
+    found = getattr(builtins, last, None) if module == "builtins" else None
+    return found if isinstance(found, type) else None
+
+
+def library_class_names(name: str) -> list[str]:
+    """Its last name, and for a built-in class those of its ancestors."""
+    builtin = _builtin_class(name)
+    return [base.__name__ for base in builtin.__mro__[:-1]] if builtin else [name.split(".")[-1]]
+
+
+def is_library_exception(name: str) -> bool:
+    builtin = _builtin_class(name)
+    if builtin:
+        return issubclass(builtin, BaseException)
+    return names_exception_class(name.rpartition(".")[2])
+
+
+class Classes:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._project = names.project
+        self._solve = names.project.solver.solve
+
+    def ancestry(self, cls: ir.Scope) -> Ancestry:
+        return self._solve(("ancestry", cls), lambda: self._ancestry(cls), Ancestry())
+
+    def fields(self, cls: ir.Scope) -> dict[str, ir.Assign]:
+        """The annotated variables of a class and its ancestors, as a dataclass orders them."""
+        nothing: dict[str, ir.Assign] = {}
+        return self._solve(("fields", cls), lambda: dict(self._fields(cls)), nothing)
+
+    def overrides(self, cls: ir.Scope, method: ir.Scope) -> tuple[ir.Scope, ...] | None:
+        """The classes that define a method in place of `cls`'s. `None` if there are too many."""
+        nothing: tuple[ir.Scope, ...] | None = ()
+        return self._solve(
+            ("overrides", cls, method), lambda: self._overrides(cls, method), nothing
         )
-        if known and (member := catalogue.member(known, name)) in catalogue.prefixes:
-            return found | {External(member)}
-        if isinstance(base, Class):
-            found |= _own_member(resolver, base.definition, owner, name)
-            # A subclass that only resets an attribute says nothing about its type.
-            if any(resolver.is_informative(ref) for ref in found):
-                return found
-    return found or UNKNOWN
 
+    def _ancestry(self, cls: ir.Scope) -> Ancestry:
+        order: list[Ancestor] = []
+        roles: set[Role] = set()
+        for base in cls.bases:
+            for ancestor in self._classes_named(base) or [None]:
+                if isinstance(ancestor, ir.Scope):
+                    inherited = self.ancestry(ancestor)
+                    order += inherited.order
+                    roles |= inherited.roles - {Role.PROTOCOL_BASE}
+                    continue
+                known = self._project.catalogue.roles
+                role = known.get(ancestor.name) if isinstance(ancestor, Library) else None
+                roles.update([role] if role else [])
+                if role not in _BASES_WITHOUT_MEMBERS:
+                    order.append(ancestor)
+        # A shared base comes after all that derive from it, as in Python's own order.
+        latest = reversed(dict.fromkeys(a for a in reversed(order) if a is not cls))
+        return Ancestry((cls, *latest), frozenset(roles))
 
-def constructor_parameters(resolver: Resolver, definition: Statement) -> list[Parameter]:
-    """The parameters of `__init__`, or the fields of a dataclass or a model."""
-    fields: dict[str, Parameter] = {}
-    for base in reversed(ancestry(resolver, definition)):
-        if isinstance(base, External):
-            continue
-        if initialisers := resolver.bindings.of(base.definition, "__init__"):
-            fields = {p.name: p for p in signature_of(initialisers[-1].statement).parameters[1:]}
-        else:
-            fields |= {field.name: field for field in declared_fields(base.definition)}
-    return list(fields.values())
+    def _classes_named(self, expr: ir.Expr, is_alias: bool = False) -> list[Ancestor]:
+        found: list[Ancestor] = []
+        for referent in self._names.referents(expr.base if isinstance(expr, ir.Index) else expr):
+            if isinstance(referent, ir.Index) and not is_alias:
+                found += self._classes_named(referent, is_alias=True)
+            elif isinstance(referent, Library | Unreadable) or (
+                isinstance(referent, ir.Scope) and referent.kind is ir.ScopeKind.CLASS
+            ):
+                found.append(referent)
+        return found
 
+    def _fields(self, cls: ir.Scope) -> Iterator[tuple[str, ir.Assign]]:
+        for ancestor in reversed(self.ancestry(cls).own):
+            for statement in self._project.file(ancestor.path).own_statements(ancestor):
+                if isinstance(statement, ir.Assign) and statement.annotation:
+                    yield ir.last_name(statement.targets[0]), statement
 
-def declared_fields(definition: Statement) -> Iterator[Parameter]:
-    for statement in definition.body:
-        if not statement.keyword and re.search(r"[:=]", statement.masked_head):
-            head = head_of(statement)
-            for target in head.targets:
-                if isinstance(target, Name):
-                    kind = "positional" if head.annotation else "keyword"
-                    yield Parameter(target.id, kind, head.annotation, head.value)
+    def _overrides(self, cls: ir.Scope, method: ir.Scope) -> tuple[ir.Scope, ...] | None:
+        is_protocol = Role.PROTOCOL_BASE in self.ancestry(cls).roles
+        members = self._project.file(cls.path).method_names(cls) if is_protocol else []
+        query = OverrideQuery(cls.path, cls.name, method.name, tuple(members))
+        paths = self._project.files_overriding(query)
+        if len(paths) > _MOST_OVERRIDING_FILES:
+            return None
+        found = []
+        for path in paths:
+            try:
+                candidates = list(definitions_in(self._project.file(path).defining(method.name)))
+            except SourceError:  # It is reported for its own sake, if it is checked.
+                continue
+            for candidate in candidates:
+                owner = candidate.owner
+                if not owner or candidate.name != method.name or candidate is method:
+                    continue
+                is_subclass = cls in self.ancestry(owner).order
+                if is_subclass or (members and self._implements(candidate, method, members)):
+                    found.append(owner)
+        return tuple(dict.fromkeys(found))
 
-
-def _ancestry_on_demand(
-    resolver: Resolver, definition: Statement, skip: int
-) -> Iterator[Class | External]:
-    if not skip:
-        yield Class(definition)
-    yield from ancestry(resolver, definition)[1:]
-
-
-def _bases(resolver: Resolver, definition: Statement) -> list[Class | External]:
-    bases: list[Class | External] = []
-    if "(" in definition.masked_head:
-        for base in head_of(definition).others:
-            refs = resolver.refs(base.base if isinstance(base, Index) else base)
-            bases += sorted((ref for ref in refs if isinstance(ref, (Class, External))), key=_order)
-    return bases
-
-
-def _order(base: Class | External) -> tuple[int, str, int]:
-    if isinstance(base, External):
-        return 0, base.name, 0
-    return 1, base.definition.outline.path, base.definition.start
-
-
-def _own_member(
-    resolver: Resolver, definition: Statement, owner: Class | Instance, name: str
-) -> Refs:
-    found: set[Ref] = set()
-    bindings = resolver.bindings.of(definition, name)
-    for binding in bindings:
-        method = binding.statement
-        if binding.kind != "def":
-            found |= resolver.of_bindings([binding])
-        elif resolver.project.has_decorator(method, "property"):
-            found |= resolver.result_of(Function(method, owner.definition))
-        elif not {"overload", "setter", "deleter"} & set(method.decorator_names):
-            decorators = method.decorator_names
-            binds = "classmethod" in decorators or isinstance(owner, Instance)
-            bound_to = owner.definition if binds and "staticmethod" not in decorators else None
-            found.add(Function(method, bound_to))
-    if not any(binding.kind == "def" for binding in bindings):
-        found |= resolver.solve(_assigned_attribute, resolver, definition, name)
-    return frozenset(found)
-
-
-def _assigned_attribute(resolver: Resolver, definition: Statement, name: str) -> Refs:
-    """What the methods of a class assign to `self.name`."""
-    outline = definition.outline
-    statements = [
-        statement
-        for at in outline.occurrences(name, definition.head_end, definition.end)
-        if _OWNER_BEFORE.search(outline.mask, max(0, at - 40), at)
-        and resolver.bindings.may_assign(statement := outline.statement_at(at), at + len(name))
-    ]
-    found = NOTHING
-    for statement in dict.fromkeys(statements):
-        head = head_of(statement)
-        stores = [
-            (t, head.value) for t in head.targets if not head.augmented and not statement.keyword
-        ]
-        for target, value in [*stores, *((t, manager) for manager, t in head.items if t)]:
-            for path in _paths_to(target, name):
-                declared = instances_of(resolver, head.annotation) if head.annotation else NOTHING
-                assigned = resolver.unpacked(resolver.aliased(value), path) if value else NOTHING
-                found |= declared | assigned
-    return found
-
-
-def _paths_to(target: Expr, name: str) -> list[tuple[int, ...]]:
-    if isinstance(target, Display):
-        return [(i, *path) for i, item in enumerate(target.items) for path in _paths_to(item, name)]
-    return [()] if isinstance(target, Attr) and target.name == name else []
+    def _implements(self, candidate: ir.Scope, method: ir.Scope, members: list[str]) -> bool:
+        """Whether a method belongs to a class that fits a protocol without naming it."""
+        if [p.name for p in candidate.parameters] != [p.name for p in method.parameters]:
+            return False
+        ancestors = self.ancestry(candidate.owner).own if candidate.owner else []
+        return {
+            name for cls in ancestors for name in self._project.file(cls.path).method_names(cls)
+        }.issuperset(members)

@@ -8,7 +8,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.consumer.fates import Fate
+    from iterlint.analysis.verdicts import Verdict
 
 _PUBLISH = """\
 import docker
@@ -34,10 +34,8 @@ The stream is run for its side effects: the loop variable is unused, or `list(st
 `deque(stream, 0)` is discarded. That is right for a producer that raises. This one reports its
 failures as items, so the code goes on as if the work had succeeded.
 
-Look at each item. Draining is taken to be deliberate inside `pytest.raises` or `assertRaises`, and
-in a test that is named for a failure. So it is for a producer of your own that is given a listener
-(`on_event=`), or whose outcome is read afterwards (`job.error`, `job.get_result()`, an assertion
-on a status). A discarded result (ITL303) is excused in the same ways.""",
+Look at each item. There is no finding if the function afterwards reads something that the producer
+sets when it fails, such as `job.error`, or if the producer also gives the error to a callback.""",
     bad=f"{_PUSH_LOOP}        pass\n",
     good=_PUSH_CHECKED,
 )
@@ -89,8 +87,8 @@ ERROR_SWALLOWED = Rule(
     "The error is tested and then dropped without a trace.",
     """\
 The branch that finds the error holds only `pass`, `continue` or `break`. The rule also reports a
-`gather(..., return_exceptions=True)` whose list is discarded, unless the function cancels
-something: that is the usual way to wait for cancelled tasks.
+`gather(..., return_exceptions=True)` whose list is discarded, unless the function has
+cancelled those tasks: that is the usual way to wait for cancelled tasks.
 
 Raise, log or count the error. Dropping one is often deliberate, so the rule is off by default.""",
     bad=f"""{_PUSH_LOOP}\
@@ -102,46 +100,59 @@ Raise, log or count the error. Dropping one is often deliberate, so the rule is 
 )
 
 
-def stream_drained(fate: Fate) -> Report | None:
-    consumer = fate.consumer
-    if consumer.touched or not (consumer.drained or consumer.kind == "next"):
+ERROR_ONLY_LOGGED = Rule(
+    "ITL305",
+    "error-only-logged",
+    False,
+    "The error is only logged or counted, and the function goes on as if all were well.",
+    """\
+The loop sees the error and writes a log line, but the function then gives the same result as on
+success. Its caller cannot tell a complete result from one with holes in it.
+
+Raise, return something else, or hand the errors to the caller. Best-effort work does this on
+purpose, so the rule is off by default.""",
+    bad=f"""{_PUSH_LOOP}\
+        if "error" in line:
+            print("push failed:", line["error"])
+    return image
+""",
+    good=_PUSH_CHECKED,
+)
+
+
+def stream_drained(verdict: Verdict) -> Report | None:
+    if not verdict.is_drained:
         return None
-    return wording.report(STREAM_DRAINED, fate, "but its items are thrown away unread")
+    return wording.report(STREAM_DRAINED, verdict, "but its items are thrown away unread")
 
 
-def is_result_dropped(fate: Fate) -> bool:
-    consumer = fate.consumer
-    return not consumer.kind or (
-        consumer.kind == "value" and not consumer.touched and not consumer.slot_names
+def result_dropped(verdict: Verdict) -> Report | None:
+    """ITL302, ITL303 and ITL304, as the contract says."""
+    contract, name = verdict.stream.contract, verdict.stream.name
+    if contract.dropped != STREAM_NEVER_ITERATED.name:
+        rule = RESULTS_DISCARDED if contract.dropped == RESULTS_DISCARDED.name else ERROR_SWALLOWED
+        return wording.report(rule, verdict, "but the result is discarded")
+    message = f"the result of `{name}` is never iterated, so its work or its errors are lost"
+    if contract.id == "inferred" and not contract.note:
+        message = f"the result of `{name}` is never iterated, so none of its work is done"
+    advice = wording.advice(verdict) if contract.errors else "iterate the result"
+    note, related = wording.note(verdict), verdict.form.emitter
+    return Report(STREAM_NEVER_ITERATED, verdict.site, message, note, advice, related)
+
+
+def error_swallowed(verdict: Verdict) -> Report | None:
+    if not verdict.is_swallowed:
+        return None
+    ending = f"which {wording.reader(verdict)} tests and then drops without a trace"
+    return wording.report(ERROR_SWALLOWED, verdict, ending)._replace(
+        help="raise, log or count the error"
     )
 
 
-def result_dropped(fate: Fate) -> Report | None:
-    """ITL302, ITL303 and ITL304, as the contract says."""
-    dropped = fate.stream.contract.dropped
-    if dropped == STREAM_NEVER_ITERATED.name:
-        contract, name = fate.stream.contract, fate.stream.name
-        message = f"the result of `{name}` is never iterated, so its work or its errors are lost"
-        if contract.id == "inferred" and not contract.note:
-            message = f"the result of `{name}` is never iterated, so none of its work is done"
-        advice = wording.advice(fate) if contract.errors else "iterate the result"
-        return Report(
-            STREAM_NEVER_ITERATED, fate.site, message, wording.note(fate), advice, fate.form.emitter
-        )
-    if dropped == RESULTS_DISCARDED.name:
-        return wording.report(RESULTS_DISCARDED, fate, "but the result is discarded")
-    if (
-        dropped == ERROR_SWALLOWED.name
-        and "cancel" not in fate.site.statement.scope.full_code.lower()
-    ):
-        return wording.report(ERROR_SWALLOWED, fate, "but the result is discarded")
-    return None
-
-
-def error_swallowed(fate: Fate) -> Report | None:
-    if not fate.is_swallowed:
+def error_only_logged(verdict: Verdict) -> Report | None:
+    if not verdict.is_only_noted:
         return None
-    ending = f"which {wording.reader(fate)} tests and then drops without a trace"
-    return wording.report(ERROR_SWALLOWED, fate, ending)._replace(
-        help="raise, log or count the error"
+    ending = f"which {wording.reader(verdict)} only logs or counts before it goes on"
+    return wording.report(ERROR_ONLY_LOGGED, verdict, ending)._replace(
+        help="raise the error, or let the result show that something failed"
     )

@@ -9,7 +9,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.consumer.fates import Fate
+    from iterlint.analysis.verdicts import Verdict
 
 _ASK = """\
 from google.adk.runners import Runner
@@ -36,7 +36,8 @@ events it wants ends normally, and the caller takes an empty or partial result f
 
 Read the error field, or test for the error's tag or class. Reading a tag counts only if the test
 singles the error out, or if the default branch raises or passes the event on. Yielding, returning,
-storing, printing or logging the whole event hands the duty to someone else: no finding.""",
+storing, printing or logging the whole event hands the duty to someone else, unless the log call is
+at debug level.""",
     bad=f"""{_ASK}\
         if event.content:
             print(event.content.parts[0].text)
@@ -140,54 +141,88 @@ PARTIAL_CHECK = Rule(
     "ITL205",
     "partial-check",
     False,
-    "Some forms of the error are tested and others are not.",
+    "The error is tested in only some of its forms, or only under an unrelated condition.",
     """\
 A producer may report errors in several forms: `CancelledError` is not an `Exception`, a
 `response.failed` event is not an `error` event, and an SNMP reply has two error slots. A loop that
 tests one form shows that it means to handle errors, and treats the others as results. Passing the
-item on does not excuse that.
+item on does not excuse that. A check under a condition such as `if verbose:` is partial too.
 
-Test every form.""",
+Test every form, on every path.""",
     bad=_GATHER_CHECKED.replace("BaseException", "Exception"),
     good=_GATHER_CHECKED,
 )
 
 
-def lost_event(fate: Fate) -> Report:
+CAUSE_LOST = Rule(
+    "ITL206",
+    "cause-lost",
+    False,
+    "The function raises because of the failure, and never reads what it was.",
+    """\
+The function notices that something is missing: a final event, a value, or one of the results. It
+raises an error of its own, and the one that says what went wrong is thrown away.
+
+Read the error, and raise that or include it. The failure is not silent, so the rule is off by
+default.""",
+    bad=f"""{_ASK}\
+        if event.is_final_response() and event.content:
+            return event.content
+    raise RuntimeError("the agent gave no answer")
+""",
+    good=_ASK_CHECKED,
+)
+
+
+def lost_event(verdict: Verdict) -> Report:
     """ITL201 and ITL204."""
-    reader = wording.reader(fate)
-    if fate.stream.contract.runs == "futures":
-        return wording.report(EXCEPTION_ITEM_UNCHECKED, fate, f"which {reader} never asks for")
-    if _holds_exception(fate.form.shape):
-        return wording.report(EXCEPTION_ITEM_UNCHECKED, fate, f"which {reader} never tests for")
-    return wording.report(EVENT_ERROR_UNCHECKED, fate, f"which {reader} never {wording.verb(fate)}")
+    reader = wording.reader(verdict)
+    if verdict.stream.contract.runs == "futures":
+        return wording.report(EXCEPTION_ITEM_UNCHECKED, verdict, f"which {reader} never asks for")
+    rule = (
+        EXCEPTION_ITEM_UNCHECKED if _holds_exception(verdict.form.shape) else EVENT_ERROR_UNCHECKED
+    )
+    if verdict.has_unreached_check:
+        return wording.report(rule, verdict, f"on which {reader} crashes before the check")
+    verb = "tests for" if rule is EXCEPTION_ITEM_UNCHECKED else wording.verb(verdict)
+    return wording.report(rule, verdict, f"which {reader} never {verb}")
 
 
-def check_unreachable(fate: Fate) -> Report | None:
-    if not fate.is_check_unreachable:
+def check_unreachable(verdict: Verdict) -> Report | None:
+    if not verdict.has_unreached_check or verdict.crash:
         return None
-    report = wording.report(CHECK_UNREACHABLE, fate, "but a guard keeps them from the check")
+    report = wording.report(CHECK_UNREACHABLE, verdict, "but a guard keeps them from the check")
     return report._replace(help=f"move the check above the guard: {report.help}")
 
 
-def tool_error_unbounded(fate: Fate) -> Report | None:
-    tools = fate.stream.contract.tool_errors
-    if not tools or not fate.are_tools_unwatched:
+def tool_error_unbounded(verdict: Verdict) -> Report | None:
+    tools = verdict.stream.contract.tool_errors
+    if not tools or not verdict.are_tools_unwatched:
         return None
     message = (
-        f"`{fate.stream.name}` runs an agent with tools, "
+        f"`{verdict.stream.name}` runs an agent with tools, "
         "and nothing notices or stops a tool that keeps failing"
     )
-    return Report(
-        TOOL_ERROR_UNBOUNDED, fate.site, message, tools.note, wording.fill(tools.help, fate)
-    )
+    advice = wording.fill(tools.help, verdict)
+    return Report(TOOL_ERROR_UNBOUNDED, verdict.site, message, tools.note, advice)
 
 
-def partial_check(fate: Fate) -> Report | None:
-    if not fate.untested:
+def partial_check(verdict: Verdict) -> Report | None:
+    reader = wording.reader(verdict)
+    if form := verdict.untested_form:
+        ending = f"which {reader} does not test, though it tests for other failures"
+        return wording.report(PARTIAL_CHECK, verdict, ending, form)
+    if verdict.is_checked_conditionally:
+        ending = f"which {reader} tests only under a condition that is not about the item"
+        return wording.report(PARTIAL_CHECK, verdict, ending)
+    return None
+
+
+def cause_lost(verdict: Verdict) -> Report | None:
+    if not verdict.is_cause_lost:
         return None
-    ending = f"which {wording.reader(fate)} does not test, though it tests for other failures"
-    return wording.report(PARTIAL_CHECK, fate, ending, fate.untested)
+    ending = f"and {wording.reader(verdict)} raises for one without reading what it was"
+    return wording.report(CAUSE_LOST, verdict, ending)
 
 
 def _holds_exception(shape: object) -> bool:

@@ -9,7 +9,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.consumer.fates import Fate
+    from iterlint.analysis.verdicts import Verdict
 
 _PAGES = """\
 def pages(api):
@@ -102,29 +102,32 @@ Move the check above the first use of the value.""",
 )
 
 
-def lost_slot(fate: Fate) -> Report | None:
+def lost_slot(verdict: Verdict) -> Report | None:
     """ITL101, ITL102 and ITL103, if the items are tuples with a slot for the error."""
-    slots = _slots(fate.form.shape)
-    if not any(isinstance(p, Fault) for p in slots) or any(isinstance(p, Tag) for p in slots):
+    slots = _slots(verdict.form.shape)
+    has_slot = verdict.consumer.error_name or any(isinstance(p, Fault) for p in slots)
+    if not has_slot or any(isinstance(p, Tag) for p in slots):
         return None
-    name, reader = fate.consumer.error_name, wording.reader(fate)
+    name, reader = verdict.consumer.error_name, wording.reader(verdict)
     if not name:
-        return wording.report(ERROR_NOT_UNPACKED, fate, f"which {reader} never reads")
+        return wording.report(ERROR_NOT_UNPACKED, verdict, f"which {reader} never reads")
     if name.startswith("_"):
-        return wording.report(ERROR_DISCARDED, fate, f"which {reader} discards as `{name}`")
-    return wording.report(ERROR_UNREAD, fate, f"which {reader} never reads")
+        return wording.report(ERROR_DISCARDED, verdict, f"which {reader} discards as `{name}`")
+    return wording.report(ERROR_UNREAD, verdict, f"which {reader} never reads")
 
 
-def value_before_check(fate: Fate) -> Report | None:
-    use = fate.consumer.early_use
-    if not use or not fate.consumer.checked or not fate.consumer.error_name or fate.consumer.via:
+def value_before_check(verdict: Verdict) -> Report | None:
+    use = verdict.early_use
+    if not use or not verdict.has_unreached_check or not verdict.consumer.error_name:
         return None
     message = (
-        f"this value is `None` when `{fate.stream.name}` reports a failure, "
-        f"and is used before `{fate.consumer.error_name}` is tested"
+        f"this value is `None` when `{verdict.stream.name}` reports a failure, "
+        f"and is used before `{verdict.consumer.error_name}` is tested"
     )
-    advice = f"move the test of `{fate.consumer.error_name}` above this line"
-    return Report(VALUE_BEFORE_CHECK, use, message, wording.note(fate), advice, fate.form.emitter)
+    advice = f"move the test of `{verdict.consumer.error_name}` above this line"
+    return Report(
+        VALUE_BEFORE_CHECK, use, message, wording.note(verdict), advice, verdict.form.emitter
+    )
 
 
 def _slots(shape: Shape) -> list[Shape]:

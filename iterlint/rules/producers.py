@@ -9,8 +9,7 @@ from iterlint.rules import wording
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
-    from iterlint.flow.consumer.fates import Fate
-    from iterlint.flow.scopes import ScopeFacts
+    from iterlint.analysis.verdicts import ScopeFacts, Verdict
 
 _ROWS = """\
 def rows(source):
@@ -89,44 +88,37 @@ rule is off by default.""",
 
 def yield_falls_through(facts: ScopeFacts) -> Iterator[Report]:
     advice = "follow the `yield` with `return`, or in a loop with `continue`"
-    for statement, name in facts.falls_through():
-        message = (
-            f"after this `yield`, `{facts.scope.name}` goes on to use `{name}`, "
-            "which the failed step never set"
-        )
+    start = f"after this `yield`, `{facts.scope.name}` goes on to use"
+    for at, name in facts.unset.items():
+        message = f"{start} `{name}`, which the failed step never set"
         note = f"`{name}` is then unbound, or in a loop still holds its previous value"
-        yield Report(YIELD_FALLS_THROUGH, statement, message, note, advice)
-    for fate in facts.fates():
-        consumer = fate.consumer
-        if consumer.yielded_at and consumer.fell_through and not consumer.via:
-            message = (
-                f"after this `yield`, `{facts.scope.name}` goes on to use a value "
-                f"that is `None` when `{fate.stream.name}` reports a failure"
-            )
-            yield Report(YIELD_FALLS_THROUGH, consumer.yielded_at, message, "", advice)
+        yield Report(YIELD_FALLS_THROUGH, at, message, note, advice)
+    for at, stream in facts.fell_through.items():
+        message = f"{start} a value that is `None` when `{stream.name}` reports a failure"
+        yield Report(YIELD_FALLS_THROUGH, at, message, "", advice)
 
 
 def mixed_continuation(facts: ScopeFacts) -> Iterator[Report]:
-    rows = {f.after_error: f.emitter.location.row for f in facts.own.forms[::-1] if f.emitter}
-    if "stops" in rows and "continues" in rows:
+    emitters = {form.after_error: form.emitter for form in reversed(facts.own_forms)}
+    stops, continues = emitters.get("stops"), emitters.get("continues")
+    if stops and continues and facts.scope.title:
         yield Report(
             MIXED_CONTINUATION,
-            facts.scope,
+            facts.scope.title,
             f"`{facts.scope.name}` stops after some errors and continues after others",
-            f"it stops after the `yield` on line {rows['stops']}, "
-            f"and continues after the one on line {rows['continues']}",
+            f"it stops after the `yield` on line {stops.span.location.row}, "
+            f"and continues after the one on line {continues.span.location.row}",
             "pick one policy, or raise the errors that end the stream",
         )
 
 
-def endless_error_stream(fate: Fate) -> Report | None:
-    if not fate.is_endless:
+def endless_error_stream(verdict: Verdict) -> Report | None:
+    if not verdict.is_endless:
         return None
     message = (
-        f"`{fate.stream.name}` retries without bound after an error, "
+        f"`{verdict.stream.name}` retries without bound after an error, "
         "and this loop never leaves on one"
     )
     advice = "leave the loop on an error, or after a number of them"
-    return Report(
-        ENDLESS_ERROR_STREAM, fate.site, message, wording.note(fate), advice, fate.form.emitter
-    )
+    note, related = wording.note(verdict), verdict.form.emitter
+    return Report(ENDLESS_ERROR_STREAM, verdict.site, message, note, advice, related)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from iterlint.finding import Span
-
 if TYPE_CHECKING:
-    from iterlint.lower.nodes import Expr
-    from iterlint.source.outline import Statement
+    from iterlint.contracts.model import Place
+    from iterlint.ir.nodes import Expr
 
 
 class Rule(NamedTuple):
@@ -29,8 +27,8 @@ class Report(NamedTuple):
     """A finding whose position has not been worked out yet."""
 
     rule: Rule
-    where: Expr | Statement
+    where: Expr
     message: str
     note: str = ""
     help: str = ""
-    related: Span | None = None
+    related: Place | None = None

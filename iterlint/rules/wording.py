@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import TYPE_CHECKING
 
-from iterlint.contracts.describe import ITEM, text_marker
+from iterlint.contracts.describe import ITEM, slots_in, spelled, text_marker
 from iterlint.contracts.shapes import Fault, Item, Shape, Tag
 from iterlint.rules.rule import Report, Rule
 
 if TYPE_CHECKING:
+    from iterlint.analysis.verdicts import Verdict
     from iterlint.contracts.model import ErrorForm
-    from iterlint.flow.consumer.fates import Fate
 
 _AFTERWARDS = {
     "stops": "the stream stops after it",
@@ -20,38 +19,42 @@ _AFTERWARDS = {
     "mixed": "the stream stops after some errors and continues after others",
     "raises": "the next step would raise, but the loop leaves before it",
 }
-_SLOT = re.compile(r"\{item\}\[(\d+)\]")
 
 
-def report(rule: Rule, fate: Fate, ending: str, form: ErrorForm | None = None) -> Report:
+def report(rule: Rule, verdict: Verdict, ending: str, form: ErrorForm | None = None) -> Report:
     """A report whose message names the producer and the channel, and goes on with `ending`."""
-    form = form or fate.form
-    verb = "may hold" if fate.stream.parameter else "reports"
-    message = f"`{fate.stream.name}` {verb} failures {_where(fate, form)}, {ending}"
-    return Report(rule, fate.site, message, note(fate, form), advice(fate, form), form.emitter)
+    form = form or verdict.form
+    verb = "may hold" if verdict.stream.is_parameter else "reports"
+    message = f"`{verdict.stream.name}` {verb} failures {_where(verdict, form)}, {ending}"
+    return Report(
+        rule, verdict.site, message, note(verdict, form), advice(verdict, form), form.emitter
+    )
 
 
-def reader(fate: Fate) -> str:
-    if fate.consumer.via and fate.consumer.site:
-        return f"`{fate.consumer.site.statement.scope.name}`"
-    return {"loop": "this loop", "comprehension": "this loop"}.get(fate.consumer.kind, "this code")
+def reader(verdict: Verdict) -> str:
+    if verdict.consumer.via:
+        return f"`{verdict.consumer.site.scope.named.name}`"
+    return {"loop": "this loop", "comprehension": "this loop"}.get(
+        verdict.consumer.kind, "this code"
+    )
 
 
-def verb(fate: Fate) -> str:
-    shape = fate.form.shape
-    return "tests for" if _tag(shape) or _is_by_class(fate.form) else "reads"
+def verb(verdict: Verdict) -> str:
+    shape = verdict.form.shape
+    return "tests for" if _tag(shape) or _is_by_class(verdict.form) else "reads"
 
 
-def note(fate: Fate, form: ErrorForm | None = None) -> str:
-    form = form or fate.form
-    contract = fate.stream.contract
+def note(verdict: Verdict, form: ErrorForm | None = None) -> str:
+    form = form or verdict.form
+    contract = verdict.stream.contract
     sentences = [contract.note]
     if form.emitter:
-        place = f"{os.path.basename(form.emitter.filename)}:{form.emitter.location.row}"
+        filename, location, _ = form.emitter.span
+        place = f"{os.path.basename(filename)}:{location.row}"
         is_declared = form.after_error == "unknown" and not contract.note
         how = "passed on" if contract.note else "declared" if is_declared else "yielded"
         sentences.append(f"the error is {how} at {place}")
-    if contract.delivery == "stream" and contract.errors and fate.consumer.kind:
+    if contract.delivery == "stream" and contract.errors and verdict.consumer.kind != "none":
         outcome = "raises" if form.after_error == "raises" else contract.after_error
         is_vague = outcome == "mixed" and contract.note
         sentences.append(
@@ -60,14 +63,14 @@ def note(fate: Fate, form: ErrorForm | None = None) -> str:
     return "; ".join(filter(None, sentences))
 
 
-def advice(fate: Fate, form: ErrorForm | None = None) -> str:
-    form = form or fate.form
-    consumer, check = fate.consumer, fill(form.check, fate)
-    slots = _slot_names(fate) if _needs_only_slots(form.check) else ()
+def advice(verdict: Verdict, form: ErrorForm | None = None) -> str:
+    form = form or verdict.form
+    consumer, check = verdict.consumer, fill(form.check, verdict)
+    slots = _slot_names(verdict) if _needs_only_slots(form.check) else ()
     if slots:
         naming = "" if slots == consumer.slot_names else f"unpack `{', '.join(slots)}`, and "
     else:
-        name = _item_name(fate)
+        name = _item_name(verdict)
         naming = "" if name == consumer.item_name else f"name the item `{name}`, and "
     if consumer.kind == "loop":
         return f"{naming}begin the loop with `{check}`"
@@ -76,52 +79,55 @@ def advice(fate: Fate, form: ErrorForm | None = None) -> str:
             f"make it a `for` loop, {naming}".removesuffix("and ")
             + f"and begin the loop with `{check}`"
         )
-    if consumer.kind in ("next", "value"):
+    if consumer.kind in ("take", "value"):
         return f"{naming.replace('the item', 'the result')}follow the call with `{check}`"
-    items = "futures" if fate.stream.contract.runs == "futures" else "items"
-    return f"loop over the {items} as `{', '.join(slots) or _item_name(fate)}`, with `{check}`"
+    items = "futures" if verdict.stream.contract.runs == "futures" else "items"
+    return f"loop over the {items} as `{', '.join(slots) or _item_name(verdict)}`, with `{check}`"
 
 
 def _needs_only_slots(template: str) -> bool:
-    return ITEM not in _SLOT.sub("", _for_slots(template))
+    text = _for_slots(template)
+    return text.count(ITEM) == len(slots_in(text))
 
 
-def fill(template: str, fate: Fate) -> str:
+def fill(template: str, verdict: Verdict) -> str:
     """A channel or check in the consumer's own names."""
-    slots = _slot_names(fate)
+    slots = _slot_names(verdict)
     if slots and _needs_only_slots(template):
-        filled = _SLOT.sub(lambda found: slots[int(found[1])], _for_slots(template))
+        filled = _for_slots(template)
+        for index in slots_in(filled):
+            filled = filled.replace(f"{ITEM}[{index}]", slots[index])
         return filled.replace("{slots}", ", ".join(slots))
-    return template.replace(ITEM, _item_name(fate))
+    return template.replace(ITEM, _item_name(verdict))
 
 
 def _for_slots(template: str) -> str:
     return template.replace(f"RuntimeError({ITEM})", "RuntimeError({slots})")
 
 
-def _item_name(fate: Fate) -> str:
-    name = fate.consumer.item_name
-    default = "result" if fate.stream.contract.delivery == "value" else "item"
-    return name if name.strip("_") and fate.consumer.kind != "collect" else default
+def _item_name(verdict: Verdict) -> str:
+    name = verdict.consumer.item_name
+    default = "result" if verdict.stream.contract.delivery == "value" else "item"
+    return name if name.strip("_") and verdict.consumer.kind != "collect" else default
 
 
-def _slot_names(fate: Fate) -> tuple[str, ...]:
+def _slot_names(verdict: Verdict) -> tuple[str, ...]:
     """The names that the item is unpacked into, with a real one for each that the check needs."""
-    names = list(fate.consumer.slot_names)
-    needed = sorted({int(index) for index in _SLOT.findall(fate.form.check + fate.form.channel)})
+    names = list(verdict.consumer.slot_names)
+    needed = sorted(set(slots_in(verdict.form.check + verdict.form.channel)))
     if not needed or needed[-1] >= len(names) or not all(names):
         return ()
-    is_flag = fate.form.check.startswith("if not")
+    is_flag = verdict.form.check.startswith("if not")
     for count, index in enumerate(needed):
         if not names[index].strip("_"):
             names[index] = ("ok" if is_flag else "err") + (str(count + 1) if count else "")
     return tuple(names)
 
 
-def _where(fate: Fate, form: ErrorForm) -> str:
+def _where(verdict: Verdict, form: ErrorForm) -> str:
     shape = form.shape
     if isinstance(shape, Fault):
-        return "in its result" if fate.stream.contract.delivery == "value" else "as its items"
+        return "in its result" if verdict.stream.contract.delivery == "value" else "as its items"
     if isinstance(shape, Item) and form.channel == ITEM:
         if shape.kind == "exception":
             return f"as `{shape.error_classes[0]}` items" if shape.closed else "as exception items"
@@ -130,22 +136,18 @@ def _where(fate: Fate, form: ErrorForm) -> str:
         if shape.error_classes:
             return f"as `{shape.error_classes[0]}` items"
         return f'as text that holds `"{text_marker(shape)}"`'
-    slot = _SLOT.fullmatch(form.channel)
+    slots = slots_in(form.channel)
     if (
-        slot
-        and (not _slot_names(fate) or fate.consumer.error_name[:1] == "_")
-        and not fate.consumer.item_name
+        slots
+        and form.channel == f"{ITEM}[{slots[0]}]"
+        and (not _slot_names(verdict) or verdict.consumer.error_name[:1] == "_")
+        and not verdict.consumer.item_name
     ):
-        channel = f"slot {slot[1]} of each item"
+        channel = f"slot {slots[0]} of each item"
     else:
-        channel = f"`{fill(form.channel, fate)}`"
+        channel = f"`{fill(form.channel, verdict)}`"
     if (tag := _tag(shape)) and form.channel != ITEM:
-        value = tag.values[0]
-        return (
-            f"as `{value[1:]}` in {channel}"
-            if value.startswith("=")
-            else f'as `"{value}"` in {channel}'
-        )
+        return f"as `{spelled(tag)}` in {channel}"
     return f"in {channel}"
 
 

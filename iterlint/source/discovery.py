@@ -16,6 +16,10 @@ DEFAULT_EXCLUDE = (
     *(".ruff_cache", ".svn", ".tox", ".venv", ".vscode", "__pycache__", "__pypackages__"),
     *("_build", "buck-out", "dist", "node_modules", "site-packages", "venv"),
 )
+DEFAULT_TEST_FILES = (
+    *("tests", "test", "unittests", "*_tests"),
+    *("test_*.py", "*_test.py", "tests.py", "conftest.py"),
+)
 _SUFFIXES = (".py", ".ipynb")
 #: An `include` that is copied from ruff's config may name these.
 _NOT_PYTHON = (".toml", ".md")

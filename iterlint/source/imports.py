@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from iterlint.source.spelling import LETTER, squeezed
+from iterlint.source.words import LETTER
 
 _GAP = r"(?:[ \t\f]|\\\n)"
 _NAMES = rf"(?:{LETTER}+|[.,* \t\f]+|\\\n)*"
@@ -15,6 +15,7 @@ _FROM = re.compile(
     rf"(\({_LISTED}(?:#.*\n{_LISTED})*(?=\))|{_NAMES})"
 )
 _PLAIN = re.compile(rf"import(?<![\w.]import)(?<![\w.] import){_GAP}+({_NAMES})")
+_SPACED_DOT = re.compile(r" ?\. ?")
 _NOISE = re.compile(r"#.*|[\\(]")
 
 
@@ -37,6 +38,6 @@ def split_names(names: str) -> list[tuple[str, str]]:
     """`a.b as c, d` as `[("a.b", "c"), ("d", "")]`."""
     names = _NOISE.sub("", names)
     if "." in names:
-        names = squeezed(names)
+        names = _SPACED_DOT.sub(".", " ".join(names.split()))
     entries = [entry.split() for entry in names.split(",")]
     return [(words[0], words[2] if len(words) > 2 else "") for words in entries if words]

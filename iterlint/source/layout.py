@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
+from iterlint.source.folders import upwards
 from iterlint.source.imports import split_names
 
 INIT = "__init__.py"
@@ -36,6 +38,7 @@ class Layout:
         self._distinct_roots: dict[_Roots, _Roots] = {}
         self._found: dict[tuple[object, str], tuple[str, ...]] = {}
         self._loaded: dict[object, tuple[str, ...]] = {}
+        self._project_roots: dict[str, str] = {}
         self._children: dict[tuple[str, str], str | None] = {}
         #: Every entry that was looked for, by folder, and whether it was there.
         self.probes: dict[str, dict[str, bool]] = {}
@@ -84,6 +87,22 @@ class Layout:
         """The names that the top-level package of a file may have."""
         _, top = self._roots_of(path.rpartition(os.sep)[0] or os.sep)
         return (top or path.removesuffix(".py")).split(os.sep)[-_NAMESPACE_LEVELS:]
+
+    def project_root(self, path: str) -> str:
+        """The folder that holds all the code which may subclass a file's classes.
+
+        It is the repository, or else the nearest project, or else the top package. A folder with
+        none of these is given with a separator at its end.
+        """
+        folder = os.path.dirname(path)
+        if folder not in self._project_roots:
+            above = list(takewhile(lambda f: not f.endswith("site-packages"), upwards(folder)))
+            roots = [f for f in above if self._has(f, ".git")] or [
+                f for f in above if any(self._has(f, marker) for marker in _PROJECT_MARKERS)
+            ]
+            loose = self._top_package(folder) or os.path.join(folder, "")
+            self._project_roots[folder] = roots[0] if roots else loose
+        return self._project_roots[folder]
 
     def _load(self, folder: str, module: str, names: str) -> tuple[str, ...]:
         chain = self._chain(folder, module)

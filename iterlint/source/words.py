@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from iterlint.source.spelling import LETTER
-
+#: A character of a name. `\w` lacks the combining marks that many scripts need.
+LETTER = r"[^\0-/:-@[-^`{-\x7f]"
 WORD = re.compile(rf"{LETTER}+")
 #: Indexing a text costs about as much as searching all of it this many times.
 _SEARCHES_PER_INDEX = 100

@@ -15,5 +15,5 @@ async def collect(stream):
 
 
 async def main():
-    events = await asyncio.wait_for(collect(source()), timeout=1)  # expect: ITL201
-    return [e["v"] for e in events if e["type"] == "data"]
+    events = await asyncio.wait_for(collect(source()), timeout=1)
+    return [e["v"] for e in events if e["type"] == "data"]  # expect: ITL201

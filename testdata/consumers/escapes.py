@@ -119,6 +119,11 @@ def printed(model):
 
 def logged(model):
     for event in events(model):
+        log.info("event: %s", event)
+
+
+def logged_where_production_never_shows_it(model):
+    for event in events(model):  # expect: ITL201
         log.debug("event: %s", event)
 
 

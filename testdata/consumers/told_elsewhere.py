@@ -9,7 +9,15 @@ class Job:
             yield {"type": "text", "text": self.work()}
         except OSError as exc:
             self.error = exc
+            if on_event:
+                on_event(exc)
             yield {"type": "error", "message": str(exc)}
+
+    def outcome(self):
+        return self.error or "done"
+
+    def get_name(self):
+        return self.name
 
     def run(self, stream=None):
         if stream is None:
@@ -21,7 +29,10 @@ class Job:
 
 def advance(job: Job, record):
     record.status = "running"
-    yield from job.steps()
+    for event in job.steps():
+        if event["type"] == "error":
+            record.status = "failed"
+        yield event
 
 
 def asks_the_producer(job: Job):
@@ -84,7 +95,7 @@ def replaces_a_library_method(work, calls):
 def fetches_the_outcome(job: Job):
     for _ in job.steps():
         pass
-    return job.get_final_report()
+    return job.outcome()
 
 
 def fetches_something_else(job: Job):
@@ -93,21 +104,9 @@ def fetches_something_else(job: Job):
     return job.get_name()
 
 
-def test_the_record_is_stored(job: Job, store):
-    list(job.steps())
-    assert store.load().run_status == "completed"
-
-
-def test_the_record_is_named(job: Job, store):
-    assert store.status == "ready"
+def test_something_that_the_job_is_not_seen_to_write(job: Job, store):
     list(job.steps())  # expect: ITL301
-    assert store.load().name == "job"
-    assert store.set_status.call_count == 1
-
-
-def test_a_failed_job_is_not_stored(job: Job, store):
-    list(job.steps())
-    assert not store.load()
+    assert store.load().run_status == "completed"
 
 
 def test_it_runs_without_error(job: Job):

@@ -1,30 +1,21 @@
-"""Holds the splitter and the lowering against the host's own parser."""
+"""Holds the cutting of a file, and its lowering, against the host's own parser."""
 
 import ast
 import re
 import sys
 import unicodedata
 import warnings
+from collections import Counter
 
-from iterlint.lower.nodes import Attr, Call, Index, Name, last_name
-from iterlint.lower.parse import head_of, span_of
-from iterlint.lower.signature import signature_of
+from iterlint.ir import nodes as ir
+from iterlint.ir.files import File
+from iterlint.ir.walk import statements_in, targets_of, values_of
 from iterlint.source.imports import from_imports, plain_imports, split_names
 from iterlint.source.outline import Outline
 
-KEYWORDS = {
-    **{name: name.lower() for name in ("If", "For", "While", "Try", "With", "Match", "Return")},
-    **{name: name.lower() for name in ("Raise", "Break", "Continue", "Pass", "Import", "Assert")},
-    **{"Global": "global", "Nonlocal": "nonlocal", "Delete": "del", "ImportFrom": "from"},
-    **{"AsyncFor": "for", "AsyncWith": "with", "TryStar": "try", "ExceptHandler": "except"},
-    **{"FunctionDef": "def", "AsyncFunctionDef": "def", "ClassDef": "class", "match_case": "case"},
-}
-#: Fields that are statements of their own, or that are not lowered with the head.
-NOT_IN_HEAD = (
-    *("body", "orelse", "finalbody", "handlers", "cases", "decorator_list"),
-    *("type_params", "returns", "args", "keywords"),
-)
-SPANNED = {ast.Call: Call, ast.Name: Name, ast.Attribute: Attr, ast.Subscript: Index}
+KINDS = {ast.FunctionDef: "def", ast.AsyncFunctionDef: "def", ast.ClassDef: "class"}
+#: Parts that are read as types, or not at all, and so are not among a block's expressions.
+NOT_RUN = {"annotation", "returns", "type_params", "type", "bases"}
 
 
 def parse(text):
@@ -66,95 +57,51 @@ class Oracle:
     def check(self):
         outline = Outline("sample.py", self._text)
         assert len(outline.mask) == len(self._text)
-        self._block(outline.root, self._tree.body)
-        assert not outline.problem, outline.problem
+        self._members(File(outline), outline.root, self._tree.body)
         for source in (self._text, outline.mask):
             self._imports(source)
 
-    def _clauses(self, node):
-        """The keyword, the node of the head and the body of each clause of a statement."""
-        for decorator in getattr(node, "decorator_list", ()):
-            yield "@", decorator, []
-        body = getattr(node, "cases", None) or getattr(node, "body", [])
-        yield KEYWORDS.get(type(node).__name__, ""), node, body
-        while isinstance(node, ast.If) and node.orelse and self._is_elif(node.orelse[0]):
-            (node,) = node.orelse
-            yield "elif", node, node.body
-        for handler in getattr(node, "handlers", ()):
-            yield "except", handler, handler.body
-        for keyword, field in (("else", "orelse"), ("finally", "finalbody")):
-            if body := getattr(node, field, None):
-                yield keyword, None, body
-
-    def _is_elif(self, node):
-        return isinstance(node, ast.If) and self._text[self._positions.of(node)[0]] == "e"
-
-    def _block(self, parent, nodes):
-        clauses = [clause for node in nodes for clause in self._clauses(node)]
-        assert [s.keyword for s in parent.body] == [c[0] for c in clauses], parent.span
-        for statement, (keyword, node, body) in zip(parent.body, clauses, strict=True):
+    def _members(self, file, parent, nodes):
+        by_piece = {}
+        for node in nodes:
+            start, end = self._positions.of(node)
+            piece = parent.member_at(start)
+            assert piece and end <= piece.end, self._text[start:end]
+            by_piece.setdefault(piece, []).append(node)
+        assert list(by_piece) == parent.members
+        for piece, held in by_piece.items():
             self.statements += 1
-            self._position(statement, node, body)
-            if keyword in ("def", "class"):
-                assert same_name(statement.name, node.name), statement.head
-            if keyword == "def":
-                self._signature(statement, node)
-            self._head(statement, node)
-            self._block(statement, body)
+            first, text = held[0], self._text[piece.start : piece.end]
+            assert piece.kind == KINDS.get(type(first), "statement"), text
+            assert normal(piece.name) == (first.name if type(first) in KINDS else ""), text
+            block = file.statements_of(piece)
+            if piece.has_members:
+                self._members(file, piece, first.body)
+            else:
+                self._calls(block, held, text)
+            if piece.kind == "def":
+                self._signature(block[0].scope, first.args)
 
-    def _position(self, statement, node, body):
-        assert statement.outline.statement_at(statement.start) is statement, statement.head
-        if isinstance(node, ast.stmt | ast.ExceptHandler):
-            start, end = self._positions.of(node)
-            assert statement.start == start, statement.head
-            assert body or statement.head_end == end, statement.head
-        else:
-            assert statement.head.startswith(statement.keyword), statement.head
-        assert not body or statement.head.endswith(":"), statement.head
+    def _signature(self, function, given):
+        expected = [(argument, "") for argument in (*given.posonlyargs, *given.args)]
+        expected += [(given.vararg, "*"), *[(a, "keyword") for a in given.kwonlyargs]]
+        expected += [(given.kwarg, "**")]
+        found = [(normal(parameter.name), parameter.kind) for parameter in function.parameters]
+        assert found == [(argument.arg, kind) for argument, kind in expected if argument]
 
-    def _signature(self, statement, node):
-        signature, given = signature_of(statement), node.args
-        positional = [*given.posonlyargs, *given.args]
-        defaults = [None] * (len(positional) - len(given.defaults)) + given.defaults
-        expected = [
-            *zip(positional, ["positional"] * len(positional), defaults, strict=True),
-            (given.vararg, "*", None),
-            *[(a, "keyword", d) for a, d in zip(given.kwonlyargs, given.kw_defaults, strict=True)],
-            (given.kwarg, "**", None),
-        ]
-        expected = [entry for entry in expected if entry[0]]
-        assert len(signature.parameters) == len(expected), statement.head
-        for found, (argument, kind, default) in zip(signature.parameters, expected, strict=True):
-            assert same_name(found.name, argument.arg) and found.kind == kind, statement.head
-            self._part(found.default_source, default)
-            self._part(found.annotation_source, None if "*" in kind else argument.annotation)
-        self._part(signature.returns_source, node.returns)
-
-    def _part(self, source, node):
-        assert (source is None) == (node is None), node and ast.dump(node)
-        if node:
-            start, end = self._positions.of(node)
-            assert source.start <= start and end <= source.end, source.head
-            self._head(source, node)
-
-    def _head(self, statement, node):
-        head = head_of(statement)
-        assert not head.opaque, (statement.outline.problem, statement.head[:200])
-        calls = [part for part in head_nodes(node) if isinstance(part, ast.Call)]
-        expected = [(ast_name(call.func), len(call.args) + len(call.keywords)) for call in calls]
-        found = [(normal(last_name(call.func)), len(call.args)) for call in head.calls]
-        assert sorted(found) == sorted(expected), statement.head
+    def _calls(self, block, nodes, text):
+        """Every call that the code runs is lowered, and knows where it stands."""
+        theirs = [call for node in nodes for call in host_calls(node)]
+        ours = [expr for expr in set(lowered(block)) if isinstance(expr, ir.Call)]
+        expected = Counter((ast_name(c.func), len(c.args) + len(c.keywords)) for c in theirs)
+        found = Counter((normal(ir.last_name(c.func)), len(c.arguments)) for c in ours)
+        assert not expected - found, text
         # Before 3.12, `ast` misplaces what is inside an f-string.
-        is_placed = sys.version_info >= (3, 12) or "'" not in statement.masked_head
+        is_placed = sys.version_info >= (3, 12) or not re.search("[fF][rR]?['\"]", text)
         if is_placed and self.statements % self._span_every == 0:
-            spans = {
-                (SPANNED[type(part)], self._positions.of(part))
-                for part in head_nodes(node)
-                if type(part) in SPANNED
-            }
-            for expr in (head.value, *head.calls[:1], *head.calls[-1:]):
-                if type(expr) in SPANNED.values():
-                    assert (type(expr), span_of(expr)) in spans, statement.head
+            edges = [call.span[1:] for call in ours]
+            spans = {tuple(self._positions.offset(*edge) for edge in pair) for pair in edges}
+            assert spans >= set(map(self._positions.of, theirs)), text
 
     def _imports(self, source):
         """Raw text may show imports that are none, but must show every real one."""
@@ -170,16 +117,26 @@ class Oracle:
                 assert expected <= found, self._text[slice(*self._positions.of(node))]
 
 
-def head_nodes(node):
-    """Every node in the head of a clause."""
-    if node is None or isinstance(node, ast.expr):
-        parts = [node]
-    else:
-        parts = [value for field, value in ast.iter_fields(node) if field not in NOT_IN_HEAD]
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            parts += [node.args.defaults, node.args.kw_defaults]
-    flat = [item for part in parts for item in (part if isinstance(part, list) else [part])]
-    return [found for item in flat if isinstance(item, ast.AST) for found in ast.walk(item)]
+def lowered(block):
+    """Every expression of a block, and of the functions and classes in it."""
+    for statement in statements_in(block):
+        for outermost in (*values_of(statement), *targets_of(statement)):
+            for expr in outermost.walk():
+                yield expr
+                if isinstance(expr, ir.Lambda):
+                    yield from lowered(expr.function.body)
+        if isinstance(statement, ir.Define):
+            yield from lowered(statement.scope.body)
+
+
+def host_calls(node):
+    if isinstance(node, ast.Call) and ast_name(node.func) not in ("locals", "vars"):
+        yield node
+    skipped = NOT_RUN | {"keywords"} if isinstance(node, ast.ClassDef) else NOT_RUN
+    for field, value in ast.iter_fields(node) if not isinstance(node, ast.Delete) else ():
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, ast.AST) and field not in skipped:
+                yield from host_calls(part)
 
 
 def ast_name(node):
@@ -189,7 +146,3 @@ def ast_name(node):
 def normal(name):
     """Python compares names in this form."""
     return unicodedata.normalize("NFKC", name)
-
-
-def same_name(written, parsed):
-    return normal(written) == parsed

@@ -7,6 +7,7 @@ import tokenize
 
 from oracle import Positions
 
+from iterlint.contracts.vocabulary import is_error_key
 from iterlint.source.mask import mask
 
 
@@ -96,6 +97,7 @@ def renamed(text, prefix):
             fixed.update(re.findall(r"\w+", " ".join(t for t in texts if isinstance(t, str))))
         if isinstance(node, ast.ClassDef):
             fixed.update(re.findall(r"\w+", ast.unparse(node)))
+    fixed |= set(filter(is_error_key, bound))  # Such a name is evidence.
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id in bound - fixed:
             node.id = re.sub(r"(?=[^_])", prefix, node.id, count=1)

@@ -5,17 +5,18 @@ import pickle
 import random
 import subprocess
 import sys
+import textwrap
 import time
 
 import pytest
 from projects import RandomProject
 from results import assert_same, check, findings
-from sandbox import BUG, CONSUMER, FIXED, PRODUCER, run
+from sandbox import BUG, CONSUMER, PRODUCER, run
 
 from iterlint.engine import records
 from iterlint.engine.cache import Cache
 from iterlint.engine.records import Setup, State
-from iterlint.engine.shard import Shard
+from iterlint.engine.worker import Worker
 
 #: Longer than a tick of the clock that stamps files.
 TICK = 0.02
@@ -25,6 +26,9 @@ HELPED = "from b import use\nfrom c import pages\nfor item in pages(0):\n    use
 METHOD = "class Base:\n    def pages(self) -> Iterator[tuple[str, {}]]: ...\n"
 METHOD = "from typing import Iterator\n" + METHOD
 ALIAS = "from typing import Iterator\nItems = Iterator[tuple[str, {}]]\n"
+BASE = "class Base:\n    def pages(api): ...\n"
+OVERRIDE = "from b import Base\nclass Client(Base):\n" + textwrap.indent(PRODUCER, "    ")
+THROUGH_BASE = "from b import Base\ndef ids(api: Base):\n    return [p for p, _ in api.pages()]\n"
 FROM_B = f"from b import pages\n{CONSUMER}"
 
 #: Files under which `a.py` has a finding, and the changes that take it away. `None` deletes.
@@ -36,7 +40,7 @@ EDITS = {
     ),
     "helper": (
         {"a.py": HELPED, "b.py": "def use(item):\n    item[0].save()\n", "c.py": PRODUCER},
-        {"b.py": "def use(item):\n    item[1].save()\n"},
+        {"b.py": "def use(item):\n    raise item[1]\n"},
     ),
     "alias": (
         {"a.py": FROM_B, "b.py": "import c\npages = c.pairs\n", "c.py": PAIRS},
@@ -64,7 +68,11 @@ EDITS = {
     "deleted module": ({"a.py": FROM_B, "b.py": PRODUCER}, {"b.py": None}),
     "renamed module": ({"a.py": FROM_B, "b.py": PRODUCER}, {"b.py": None, "c.py": PRODUCER}),
     "shadowing package": ({"a.py": FROM_B, "b.py": PRODUCER}, {"b/__init__.py": NO_STREAM}),
-    "unreadable module": ({"a.py": FROM_B, "b.py": PRODUCER}, {"b.py": "\0"}),
+    "override": (
+        {"a.py": THROUGH_BASE, "b.py": BASE, "c.py": OVERRIDE},
+        {"c.py": OVERRIDE.replace("(Base)", "")},
+    ),
+    "deleted override": ({"a.py": THROUGH_BASE, "b.py": BASE, "c.py": OVERRIDE}, {"c.py": None}),
 }
 
 
@@ -73,6 +81,13 @@ def settling(request, monkeypatch):
     """New files are known by their content, and older ones by their stamps."""
     if request.param == "stamps":
         monkeypatch.setattr(records, "_SETTLING_NANOSECONDS", 0)
+
+
+@pytest.fixture(params=["whole files", "leads"])
+def strategy(request, monkeypatch):
+    """A few files are checked whole. In more, only what the leads point to is."""
+    if request.param == "leads":
+        monkeypatch.setattr("iterlint.engine.run.MOST_CHECKED_WHOLE", 0)
 
 
 @pytest.fixture
@@ -100,7 +115,7 @@ def replace_files(root, files):
 
 @pytest.mark.parametrize("between", ["nothing", "the other files"])
 @pytest.mark.parametrize("name", EDITS)
-def test_an_edit_reaches_an_untouched_consumer(app, cache, settling, name, between):
+def test_an_edit_reaches_an_untouched_consumer(app, cache, settling, strategy, name, between):
     before, changes = EDITS[name]
     for files, count in ((before, 1), (before | changes, 0), (before, 1)):
         replace_files(app.parent, files)
@@ -109,6 +124,12 @@ def test_an_edit_reaches_an_untouched_consumer(app, cache, settling, name, betwe
         cached = check([app], cache_dir=cache)
         assert_same(cached, check([app]))
         assert len(findings(cached)) == count
+
+
+def test_a_module_that_breaks_and_is_mended(app, cache, settling, strategy):
+    for producer, code in ((PRODUCER, "ITL102"), ("\0", "ITL999"), (PRODUCER, "ITL102")):
+        replace_files(app.parent, {"a.py": FROM_B, "b.py": producer})
+        assert [finding.code for finding in findings(check([app], cache_dir=cache))] == [code]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -141,9 +162,9 @@ def test_a_change_of_config(app, cache, settling):
         assert findings(check([app], config, roots, cache_dir=cache))
 
 
-def test_an_unchanged_run_analyses_nothing(app, cache, settling, monkeypatch):
+def test_an_unchanged_run_analyses_nothing(app, cache, settling, strategy, monkeypatch):
     expected = check([app], cache_dir=cache)
-    monkeypatch.delattr(Shard, "analyse")
+    monkeypatch.delattr(Worker, "check")
     assert_same(check([app], cache_dir=cache), expected)
 
 
@@ -175,7 +196,7 @@ def test_a_cache_that_cannot_be_written(app, cache, monkeypatch):
     assert findings(check([app], cache_dir=cache))
     left = os.listdir(cache)
     monkeypatch.setattr(os, "replace", refuse)  # Permissions would not stop root.
-    app.write_text(FIXED)
+    app.write_text(NO_STREAM)
     assert not findings(check([app], cache_dir=cache))
     assert os.listdir(cache) == left
 
@@ -189,7 +210,7 @@ class MakesFolder:
 
 
 def test_a_cache_cannot_run_code(app, tmp_path, cache):
-    payload = State({"a": MakesFolder(str(tmp_path / "ran"))}, {}, {}, {}, {}, {})
+    payload = State.empty()._replace(versions={"a": MakesFolder(str(tmp_path / "ran"))})
     Cache(cache, Setup({}, (), {}, True)).save(payload)
     assert findings(check([app], cache_dir=cache))
     assert len(os.listdir(cache)) == 2, "the run must have met the same file"

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the faults reac
 FAULTY = """
 import os, signal, sys, time
 from iterlint.cli import main
-from iterlint.engine import run, shard
+from iterlint.engine import run, worker
 
 def with_fault(step):
     def faulty(*arguments):
@@ -25,10 +25,11 @@ def with_fault(step):
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
 run.FILES_PER_WORKER = 1
-shard.{step} = with_fault(shard.{step})
+run.MOST_CHECKED_WHOLE = 0
+worker.{step} = with_fault(worker.{step})
 sys.exit(main(["--jobs={jobs}", "--output-format=concise"]))
 """
-STEPS = ("survey", "Shard._analyse", "Shard._result")
+STEPS = ("read_version", "Worker._analysed")
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +69,7 @@ def test_running_out_of_memory(tmp_path, step):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c(jobs):
     process = subprocess.Popen(
-        command("print(flush=True); time.sleep(90)", "Shard._analyse", jobs),
+        command("print(flush=True); time.sleep(90)", "Worker._analysed", jobs),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,

@@ -9,7 +9,7 @@ from projects import RandomProject
 from results import assert_same, check, findings
 from sandbox import CONSUMER, PRODUCER, ROOT, run
 
-from iterlint.engine import Engine, workers
+from iterlint.engine import Engine, pool
 from iterlint.engine import run as coordinator
 
 
@@ -62,7 +62,7 @@ def test_workers(case, method, monkeypatch, tmp_path):
     pools = []
 
     def start(*arguments):
-        pools.append(workers.ProcessPool(*arguments))
+        pools.append(pool.ProcessPool(*arguments))
         return pools[-1]
 
     monkeypatch.setattr(multiprocessing, "get_start_method", lambda **_: method)
@@ -93,7 +93,8 @@ INDIRECT = {
 
 
 @pytest.mark.parametrize("name", INDIRECT)
-def test_what_a_file_names_only_indirectly_is_not_skipped(tmp_path, name):
+def test_what_a_file_names_only_indirectly_is_not_skipped(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(coordinator, "MOST_CHECKED_WHOLE", 0)
     for module, text in INDIRECT[name].items():
         (tmp_path / f"{module}.py").write_text(text)
     assert len(findings(check([tmp_path / "a.py"]))) == 1

@@ -8,7 +8,7 @@ import sys
 import pytest
 from sandbox import BUG, CONSUMER, PRODUCER, notebook
 
-from iterlint.lower.limits import (
+from iterlint.ir.limits import (
     MAX_BRACKET_DEPTH,
     MAX_CHAIN,
     MAX_PATTERN_DEPTH,

@@ -1,4 +1,4 @@
-"""The splitter and the lowering agree with a full parse."""
+"""The cutting of files and the lowering agree with a full parse."""
 
 import random
 import sys
@@ -10,7 +10,7 @@ from programs import Generator, mutate
 from sandbox import ROOT
 
 from iterlint.errors import SourceError
-from iterlint.lower.parse import check_syntax
+from iterlint.ir.files import File
 from iterlint.source.outline import Outline
 
 SAMPLES = {
@@ -71,5 +71,5 @@ def test_generated_and_mutated_programs(seed):
             valid += 1
         else:
             with suppress(SourceError):  # Any other exception would be an internal error.
-                check_syntax(Outline("sample.py", text))
+                File(Outline("sample.py", text)).check_syntax()
     assert valid >= 5

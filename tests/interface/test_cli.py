@@ -186,8 +186,8 @@ def test_list_streams(project):
     assert verdicts == [("show", "dropped"), ("show", "checked"), ("relay", "passed on")]
 
     text = project.iterlint("--list-streams").out
-    assert "  dropped     a.py:3:5 in show\n" in text
-    assert text.endswith("1 stream, 3 consumers: 1 checked, 1 passed on, 1 dropped.\n")
+    assert "  dropped     a.py:3:20 in show\n" in text
+    assert text.endswith("1 stream, 3 consumers: 1 checked, 1 passed on, 0 excused, 1 dropped.\n")
 
 
 def test_list_streams_names_what_it_could_not_read(project):

@@ -182,7 +182,7 @@ def test_every_report_of_a_notebook_speaks_in_cells(project):
     (issue,) = json.loads(project.iterlint("--output-format=gitlab").out)
     assert issue["description"].startswith("ITL102: cell 3, line 2: ")
     assert issue["location"]["lines"]["begin"] == 1
-    assert "notes.ipynb:cell 3:2:5 in show" in project.iterlint("--list-streams").out
+    assert "notes.ipynb:cell 3:2:20 in show" in project.iterlint("--list-streams").out
 
 
 def test_rows_cited_in_a_note_are_rows_of_a_cell(project):
@@ -198,3 +198,11 @@ def test_noqa_in_a_notebook(project):
     suppressed = BUG.replace("in pages(api):", "in pages(api):  # noqa: ITL102")
     project.write({"notes.ipynb": notebook("!echo it's", suppressed)})
     assert project.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "count"), [("pages(api)", 0), ("pages(api);", 1), ("pages(api)\nx = 1", 1)]
+)
+def test_a_notebook_shows_only_the_last_expression_of_a_cell(project, cell, count):
+    project.write({"notes.ipynb": notebook(PRODUCER, cell, "y = 2")})
+    assert len(project.findings()) == count

@@ -1,0 +1,1 @@
+"""One abstract interpreter, and what is concluded from its runs."""

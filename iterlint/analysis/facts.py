@@ -1,0 +1,162 @@
+"""What the interpreter's runs find out: failures that a value can hold, and what became of one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from iterlint.analysis.exemptions import Exemption
+from iterlint.analysis.values import NOTHING, Value, join
+from iterlint.contracts.model import Contract, ErrorForm
+from iterlint.ir import nodes as ir
+
+#: More ways to fail than this say nothing new, and each costs a run through every consumer.
+_MOST_FAILURES = 8
+_MOST_EXEMPT = 2
+#: Past this many, one that has its error in the same place as another is left out.
+_MOST_ALIKE = 4
+
+
+class Stream(NamedTuple):
+    """A producer as its consumer meets it."""
+
+    #: As a message names it.
+    name: str
+    contract: Contract
+    is_parameter: bool = False
+    #: Whether the call may give something else in its place.
+    may_be_other: bool = False
+    #: For futures, which are followed from where they are made: the call that waits for them.
+    waiter: ir.Expr | None = None
+
+
+class Written(NamedTuple):
+    """A change that a function makes to one of its arguments."""
+
+    #: The attribute that it sets, or the method that it calls.
+    name: str
+    is_of_self: bool
+    is_call: bool
+
+
+class Failure(NamedTuple):
+    """What an expression gives when one error occurs."""
+
+    value: Value
+    #: `None` for an error that is no stream's item, such as the pair that a helper returns.
+    stream: Stream | None = None
+    #: `None` for a stream that only has to be consumed.
+    form: ErrorForm | None = None
+    exemption: Exemption | None = None
+    #: The attributes that the producer sets because of this error.
+    state: frozenset[Written] = frozenset()
+    #: Whether it is named as the failure of one step, such as a tool's, and not of the stream.
+    names_a_step: bool = False
+    #: Whether it is the response of an agent's tool, which is the contract's second channel.
+    is_tool_response: bool = False
+
+
+class Result(NamedTuple):
+    """What an expression gives when all goes well, and when it does not."""
+
+    value: Value = NOTHING
+    failures: tuple[Failure, ...] = ()
+
+    def plus(self, other: Result) -> Result:
+        return Result(join(self.value, other.value), distinct(self.failures + other.failures))
+
+
+def distinct(failures: tuple[Failure, ...] | list[Failure]) -> tuple[Failure, ...]:
+    """One of each, with those that can be reported first."""
+    found: dict[object, Failure] = {}
+    for failure in failures:
+        form = failure.form and failure.form.after_error
+        found.setdefault((failure.value, form, failure.exemption, not failure.stream), failure)
+    live = sorted([f for f in found.values() if not f.exemption], key=lambda f: not f.stream)
+    exempt = [failure for failure in found.values() if failure.exemption]
+    if len(live) > _MOST_ALIKE:
+        firsts = {(f.form.channel, f.form.after_error) if f.form else id(f): f for f in live[::-1]}
+        unlike = set(map(id, firsts.values()))
+        spare = [f for f in live if id(f) not in unlike][: max(_MOST_ALIKE - len(unlike), 0)]
+        kept = unlike | set(map(id, spare))
+        live = [failure for failure in live if id(failure) in kept]
+    return (*live[:_MOST_FAILURES], *exempt[:_MOST_EXEMPT])
+
+
+class Event(Enum):
+    """Something that happens to the error on one of its paths."""
+
+    # It is handled.
+    READ = auto()
+    SINGLED_OUT = auto()
+    RAISED_FOR = auto()  # The function raises because of it, whether or not it has been seen.
+    SETTLED = auto()  # An attribute of the result that tells of the errors is read.
+    # The duty moves on.
+    GIVEN_BACK = auto()
+    PASSED_ON = auto()
+    LOGGED = auto()
+    # What follows a sighting.
+    ACTED_ON = auto()
+    NOTED = auto()  # A log line or a counter.
+    SEEN_FOR_SURE = auto()  # Under no condition that is unrelated to the item.
+    # The rest.
+    LOST = auto()  # A path ends with the error unseen.
+    CRASHED = auto()
+    CRASHED_ON_VALUE = auto()  # On the empty value slot of a pair.
+    LEFT_LOOP = auto()  # In the round that has the error.
+    ABORTED = auto()  # The function raises in that round, for whatever reason.
+    USED_AS_OTHER = auto()  # The stream is treated as an object of another kind.
+    NOT_FOLLOWED = auto()  # It had been passed on, so a later helper was not looked into.
+    WAITED_FOR = auto()
+    ARGUMENT_CHANGED = auto()
+
+
+SIGHTINGS = (Event.READ, Event.SINGLED_OUT, Event.SETTLED)
+HANDLING = (*SIGHTINGS, Event.RAISED_FOR)
+PASSING = (Event.GIVEN_BACK, Event.PASSED_ON, Event.LOGGED)
+
+#: "take" is `next`, an index or unpacking; "collect" is `list` and the like; "none" is no code.
+ConsumerKind = Literal["loop", "comprehension", "take", "collect", "value", "none"]
+
+
+class Consumer(NamedTuple):
+    """Code that takes a stream's items."""
+
+    site: ir.Expr
+    kind: ConsumerKind
+    #: What the item is bound to: one name, or one for each slot.
+    item_name: str = ""
+    slot_names: tuple[str, ...] = ()
+    #: The variable that the error slot is bound to.
+    error_name: str = ""
+    is_item_used: bool = True
+    #: If it is in another file: the call by which the stream leaves this one.
+    via: ir.Expr | None = None
+    #: Whether it is in a helper that hands the items back.
+    is_relay: bool = False
+    #: Whether it takes the items from the stream itself, which can be read only once.
+    is_first_hand: bool = False
+
+
+@dataclass(slots=True)
+class Trace:
+    """What became of one error. Each event is kept with the first place where it happens."""
+
+    events: dict[Event, ir.Expr] = field(default_factory=dict)
+    consumers: dict[ir.Expr, Consumer] = field(default_factory=dict)
+
+    def first(self, *events: Event) -> ir.Expr | None:
+        return next((place for event, place in self.events.items() if event in events), None)
+
+
+class Summary(NamedTuple):
+    """What a function does with one shape of arguments."""
+
+    result: Result = Result()
+    #: What becomes of the error in its arguments.
+    trace: Trace | None = None
+    #: False if it raises or crashes on every path.
+    returns: bool = True
+    #: Whether every path through it sees the error.
+    always_sees: bool = False

@@ -1,1 +1,0 @@
-"""What a function yields, and what becomes of an error item."""

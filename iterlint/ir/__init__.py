@@ -1,0 +1,1 @@
+"""Whole definitions, lowered by LibCST visitors to plain nodes and a control-flow graph."""

@@ -1,0 +1,179 @@
+"""Parsing a piece of a file with LibCST, which is imported only when the first is parsed."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from iterlint.finding import Span
+from iterlint.ir import nodes as ir
+from iterlint.ir.limits import exceeded_limit, long_statements, may_exceed_limit
+from iterlint.ir.tables import thinned
+from iterlint.source.mask import error_at, row_starts, with_plain_brackets
+from iterlint.source.outline import Outline, Piece
+
+if TYPE_CHECKING:
+    from libcst import CSTNode, Module
+
+#: Makes a block of a member of a class, so that it keeps its indentation.
+_BLOCK = "if 1:\n"
+_SLOWEST_QUOTED_TYPE = 2_000
+
+
+class ParsedPiece:
+    """A piece, lowered. Raises `SourceError` if it is not Python, or is past a limit."""
+
+    def __init__(self, piece: Piece, scope: ir.Scope) -> None:
+        self._piece = piece
+        self._scope = scope
+        self._quoted: dict[ir.Const, ir.Expr | None] = {}
+        self.statements, _, _ = self._lower(scope)
+
+    def span_of(self, ordinal: int) -> Span:
+        return self._piece.outline.span(*self._offsets[ordinal])
+
+    def text_of(self, ordinal: int) -> str:
+        return self._piece.outline.text[slice(*self._offsets[ordinal])]
+
+    def quoted_type(self, quoted: ir.Const) -> ir.Expr | None:
+        if quoted not in self._quoted:
+            self._quoted[quoted] = self._lower_quoted(quoted)
+        return self._quoted[quoted]
+
+    def _lower_quoted(self, quoted: ir.Const) -> ir.Expr | None:
+        import libcst
+
+        from iterlint.ir.expressions import ExpressionLowering
+
+        text = str(quoted.value)
+        if len(text) > _SLOWEST_QUOTED_TYPE or exceeded_limit(text, with_plain_brackets(text)):
+            return None
+        try:
+            node = libcst.parse_expression(f"({text})")
+        except Exception:  # Not every string in an annotation is a type.
+            return None
+        expr = ExpressionLowering(self, quoted.scope).expression(node)
+        for part in expr.walk():
+            part.ordinal = quoted.ordinal
+        return expr
+
+    def _lower(self, scope: ir.Scope) -> tuple[list[ir.Statement], list[CSTNode], Module]:
+        from iterlint.ir.statements import StatementLowering
+
+        code, origin = _standalone(self._piece)
+        module = _parse(code, self._piece.outline, origin)
+        lowering = StatementLowering(self, scope)
+        statements = lowering.statements(module.body)
+        if origin < self._piece.start and isinstance(statements[0], ir.If):
+            statements = list(statements[0].branches[0][1])
+        return statements, lowering.originals, module
+
+    @cached_property
+    def _offsets(self) -> list[tuple[int, int]]:
+        """By ordinal. Positions cost more than the parse, so only findings pay for them."""
+        from libcst import FunctionDef
+        from libcst.metadata import MetadataWrapper, PositionProvider
+
+        code, origin = _standalone(self._piece)
+        _, originals, module = self._lower(ir.Scope(self._scope.kind, "", None))
+        positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        parsed = module.code  # Positions are in this text, and LibCST drops a few kinds of space.
+        starts = _line_starts(parsed)
+        spans = []
+        for node in originals:
+            start = positions[node].start
+            end = positions[node.name if isinstance(node, FunctionDef) else node].end
+            spans.append((starts[start.line] + start.column, starts[end.line] + end.column))
+        if parsed != code:
+            written = dict(zip(_host_spans(parsed), _host_spans(code), strict=False))
+            spans = [written.get(span, span) for span in spans]
+        return [(origin + start, origin + end) for start, end in spans]
+
+
+def is_valid_on_host(text: str) -> bool:
+    """Several times faster than LibCST. False may only mean that the file is for a newer Python."""
+    return _host_tree(text) is not None
+
+
+def _standalone(piece: Piece) -> tuple[str, int]:
+    """A piece as a whole module, and the offset in the file at which that text would start."""
+    outline, start, end = piece.outline, piece.start, piece.own_end
+    masked = outline.mask[start:end].rstrip()  # A lone backslash belongs to the next piece.
+    code = outline.text[start : start + len(masked)]
+    if may_exceed_limit(masked):
+        code = _within_limits(code, masked, outline, start)
+    width = start - outline.mask.rfind("\n", 0, start) - 1
+    indent = outline.text[start - width : start]
+    before = _BLOCK + (indent if indent.isspace() else " " * width) if width else ""
+    after = " pass" if piece.has_members else ""
+    return f"{before}{code}{after}\n", start - len(before)
+
+
+def _within_limits(code: str, masked: str, outline: Outline, origin: int) -> str:
+    """The code with its tables thinned out."""
+    kept, position = [], 0
+    for start, end in long_statements(masked):
+        statement, its_mask = thinned(code[start:end], masked[start:end])
+        if reason := exceeded_limit(statement, its_mask):
+            indent = len(its_mask) - len(its_mask.lstrip())
+            raise error_at(outline.text, origin + start + indent, reason)
+        kept += [code[position:start], statement]
+        position = end
+    return "".join([*kept, code[position:]])
+
+
+def _parse(code: str, outline: Outline, origin: int) -> Module:
+    module = _try_to_parse(code)
+    if not isinstance(module, int):
+        return module
+    # LibCST rejects a few valid spellings, and takes the same code in its usual one.
+    if tree := _host_tree(code):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.AnnAssign):
+                node.simple = 1  # `(x): int` as `x: int`.
+        if not isinstance(usual := _try_to_parse(ast.unparse(tree) + "\n"), int):
+            return usual
+    reason = "LibCST cannot parse this code" if tree else "this code is not valid Python"
+    starts = _line_starts(code)
+    offset = min(starts[min(max(module, 1), len(starts) - 1)], len(code.rstrip()) - 1)
+    raise error_at(outline.text, max(origin + offset, 0), reason)
+
+
+def _try_to_parse(code: str) -> Module | int:
+    """The tree, or else the row of the fault."""
+    import libcst
+
+    try:
+        return libcst.parse_module(code)
+    except (MemoryError, RecursionError):
+        raise
+    except Exception as error:  # LibCST fails in many ways besides `ParserSyntaxError`.
+        return int(getattr(error, "raw_line", 1))
+
+
+def _line_starts(code: str) -> list[int]:
+    """By row, which counts from 1."""
+    return [0, *row_starts(code)]
+
+
+def _host_spans(code: str) -> Iterator[tuple[int, int]]:
+    lines, starts = code.split("\n"), _line_starts(code)
+
+    def offset(row: int, size: int) -> int:  # `ast` counts columns in bytes.
+        return starts[row] + len(lines[row - 1].encode()[:size].decode(errors="ignore"))
+
+    for node in ast.walk(_host_tree(code) or ast.Pass()):
+        if isinstance(node, ast.expr) and node.end_lineno and node.end_col_offset:
+            yield offset(node.lineno, node.col_offset), offset(node.end_lineno, node.end_col_offset)
+
+
+def _host_tree(code: str) -> ast.Module | None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(code)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return None

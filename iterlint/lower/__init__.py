@@ -1,1 +1,0 @@
-"""From one LibCST statement to plain nodes. Nothing further down sees a CST."""
