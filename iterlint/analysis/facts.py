@@ -107,7 +107,7 @@ class Event(Enum):
     LEFT_LOOP = auto()  # In the round that has the error.
     ABORTED = auto()  # The function raises in that round, for whatever reason.
     USED_AS_OTHER = auto()  # The stream is treated as an object of another kind.
-    NOT_FOLLOWED = auto()  # It had been passed on, so a later helper was not looked into.
+    NOT_FOLLOWED = auto()  # A helper was not looked into: it is too deep, or cannot matter.
     WAITED_FOR = auto()
     ARGUMENT_CHANGED = auto()
 

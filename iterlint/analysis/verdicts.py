@@ -61,8 +61,6 @@ class Verdict:
     consumer: Consumer
     outcome: Outcome = Outcome.DROPPED
     exemption: Exemption | None = None
-    #: The code that decides the outcome.
-    decided_at: ir.Expr | None = None
     #: Whether a check would see the error if the item got past what comes before it.
     has_unreached_check: bool = False
     are_tools_unwatched: bool = False
@@ -259,17 +257,17 @@ def _verdict(analysis: Summaries, body: Body, source: ir.Expr, followed: list[Fo
     stream = forms[0].failure.stream
     assert stream
     verdict = Verdict(stream, source, forms, errors, _consumer(forms + errors, source))
-    passed, raised = _first(primary, *PASSING), _first(primary, Event.RAISED_FOR)
-    if handled := verdict.first(*SIGHTINGS) or raised:
-        verdict.outcome, verdict.decided_at = Outcome.CHECKED, handled
-    elif passed:
-        verdict.outcome, verdict.decided_at = Outcome.PASSED_ON, passed
-    elif not forms[0].failure.form and verdict.consumer.kind != "none":
-        verdict.outcome, verdict.decided_at = Outcome.CHECKED, verdict.consumer.site
+    is_consumed = not forms[0].failure.form and verdict.consumer.kind != "none"
+    if verdict.first(*SIGHTINGS) or _first(primary, Event.RAISED_FOR):
+        verdict.outcome = Outcome.CHECKED
+    elif _first(primary, *PASSING):
+        verdict.outcome = Outcome.PASSED_ON
+    elif is_consumed:  # Its items carry no error, so that is all that it needs.
+        verdict.outcome = Outcome.CHECKED
     elif exemption := _exemption(analysis, body, verdict, bool(live), bool(losable)):
         verdict.outcome, verdict.exemption = Outcome.EXCUSED, exemption
-    elif read := reads_failure_state(analysis, body, source, [f for f, _ in forms]):
-        verdict.outcome, verdict.decided_at = Outcome.CHECKED, read
+    elif reads_failure_state(analysis, body, source, [f for f, _ in forms]):
+        verdict.outcome = Outcome.CHECKED
     tools = [trace for failure, trace in followed if failure.is_tool_response]
     if tools and verdict.consumer.kind not in ("take", "none"):
         is_watched = any(trace.first(*SIGHTINGS, *PASSING) for trace in tools)
