@@ -140,6 +140,9 @@ class Interpreter(Executor):
             _, _, node, key = heapq.heappop(self._queue)
             self._queued.discard(key)
             self._walk(node, self._waiting[key].copy())
+        # Lazy values keep a run alive, and the states of its nodes are most of its size.
+        self._waiting.clear()
+        self._visits.clear()
 
     def _entry_state(self) -> State:
         scope, context = self.scope, self.context
