@@ -220,8 +220,8 @@ class Branches:
         if not isinstance(call, ir.Call) or not ir.dotted_name(call.func):
             return False
         frame = self._frame
-        receivers = {p.name for p in frame.scope.parameters[:1] if frame.scope.owner}
-        if isinstance(call.func, ir.Attr) and call.func.names & frame.body.variables - receivers:
+        variables = (call.func.names & frame.body.variables) - {frame.scope.receiver_name}
+        if isinstance(call.func, ir.Attr) and variables:
             return False  # Finding out what a variable holds would take a run of its own.
         callees = [
             o for o in options(frame.analysis.value_at(call.func)) if not isinstance(o, Overrides)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from iterlint.analysis.facts import Failure, Stream
 from iterlint.analysis.frame import Frame
 from iterlint.analysis.items import as_item, delivered, shape_of, value_of
-from iterlint.analysis.typed import instance
+from iterlint.analysis.typed import ITERABLES, instance
 from iterlint.analysis.values import UNKNOWN, Error, Many, Record, Tag, Value
 from iterlint.contracts import vocabulary
 from iterlint.contracts.describe import describe
@@ -22,7 +22,6 @@ from iterlint.resolve.names import Library
 
 #: A larger union lists every event of a program, and not those of one function.
 _SMALL_UNION = 4
-_ITERABLES = (Role.ITERATOR_TYPE, Role.ITERABLE_TYPE)
 
 
 class Declaration(NamedTuple):
@@ -74,7 +73,7 @@ def failures(declaration: Declaration, name: str, annotation: ir.Expr) -> tuple[
 
 def read(frame: Frame, annotation: ir.Expr) -> Declaration:
     names = frame.analysis.names
-    iterables = [t for t in types_of(names, annotation) if t.role in _ITERABLES and t.arguments]
+    iterables = [t for t in types_of(names, annotation) if t.role in ITERABLES and t.arguments]
     members = [member for t in iterables for member in types_of(names, t.arguments[0])]
     if not members:
         return Declaration()

@@ -29,14 +29,8 @@ from iterlint.ir.walk import statements_in, targets_of, values_of
 from iterlint.resolve.names import Variable
 from iterlint.source.leads import Lead
 
-_CALLED_BY_SYNTAX = (
-    *ITERATION_METHODS,
-    *STEP_METHODS,
-    "__call__",
-    "__enter__",
-    "__aenter__",
-    "__getitem__",
-)
+_STREAM_METHODS = frozenset((*ITERATION_METHODS, *STEP_METHODS, "__call__"))
+_CALLED_BY_SYNTAX = _STREAM_METHODS | {"__enter__", "__aenter__", "__getitem__"}
 
 
 def exports_of_function(
@@ -52,16 +46,15 @@ def exports_of_function(
             is_producer = gives.result(analysis.variable(Variable(scope.parent, scope.name)))
         if is_producer:
             yield from _leads_to(analysis, scope)
-    method = scope.named
-    while method.parent and not method.owner:
-        method = method.parent
+    method = scope.named.method
+    cls = method and method.owner
     for statement in statements_in(analysis.project.body(scope).block):
         if not _may_store_stream(statement, focus):
             continue
         for target in targets_of(statement):
-            if isinstance(target, ir.Attr) and method.owner:
-                if gives.result(analysis.stored_attribute(method.owner, target.name)):
-                    yield Lead(target.name, "attribute", _homes(analysis, method.owner))
+            if isinstance(target, ir.Attr) and cls:
+                if gives.result(analysis.stored_attribute(cls, target.name)):
+                    yield Lead(target.name, "attribute", _homes(analysis, cls))
             elif isinstance(target, ir.Name) and (scope.is_namespace or target.id in scope.globals):
                 owner = scope if scope.is_namespace else scope.module
                 if gives.result(analysis.variable(Variable(owner, target.id))):
@@ -154,9 +147,9 @@ class _Giving:
     def _is_stream_class(self, cls: ir.Scope) -> bool:
         analysis = self._analysis
         for ancestor in analysis.classes.ancestry(cls).own:
-            for name in set(analysis.project.file(ancestor.path).method_names(ancestor)) & {
-                *_CALLED_BY_SYNTAX[:5]
-            }:
+            for name in _STREAM_METHODS.intersection(
+                analysis.project.file(ancestor.path).method_names(ancestor)
+            ):
                 for method in options(analysis.variable(Variable(ancestor, name)).value):
                     purpose = Purpose.ITERATE if name in STEP_METHODS else Purpose.CALL
                     if isinstance(method, Function) and any(

@@ -328,10 +328,7 @@ class Frame(ABC):
         while isinstance(place, ir.Attr | ir.Index) and not isinstance(place.base, ir.Name):
             place = place.base
         if isinstance(place, ir.Attr) and ir.last_name(place.base) in self.body.parameter_names:
-            is_self = (
-                self.scope.owner is not None
-                and ir.last_name(place.base) == self.scope.parameters[0].name
-            )
+            is_self = ir.last_name(place.base) == self.scope.receiver_name
             self.state.written |= {Written(place.name, is_self, is_call)}
 
     def note_consumer(self, consumer: Consumer) -> None:

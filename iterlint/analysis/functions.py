@@ -219,7 +219,7 @@ def bind(frame: Frame, scope: ir.Scope, arguments: Arguments) -> Named:
     known = []
     for parameter in scope.parameters:
         value = given.get(parameter.name)
-        is_receiver = bool(scope.owner) and parameter is scope.parameters[0]
+        is_receiver = parameter.name == scope.receiver_name
         if value is None or not (value.taint or is_receiver or _matters(body, parameter, value)):
             continue
         is_passed_through = parameter.name in body.passed_through

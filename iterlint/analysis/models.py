@@ -302,10 +302,8 @@ def _hasattr(call: Call) -> Value:
 
 
 def _super(call: Call) -> Value:
-    method = call.frame.scope
-    while method.parent and not method.owner:
-        method = method.parent
-    if not method.owner or not method.parameters:
+    method = call.frame.scope.method
+    if not method or not method.owner or not method.parameters:
         return UNKNOWN
     return Super(call.frame.receiver(method), method.owner)
 

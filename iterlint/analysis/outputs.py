@@ -227,7 +227,7 @@ def _with_annotation(frame: Frame, record: RunRecord, result: Result) -> Result:
         return Result(Many(NOTHING), tuple(f for f in result.failures if not f.form))
     value = result.value
     if not scope.is_generator:
-        receiver = frame.receiver(scope) if scope.owner and scope.parameters else UNKNOWN
+        receiver = frame.receiver(scope) if scope.receiver_name else UNKNOWN
         value = with_declared(frame, value, annotation, receiver)
     takes_stream = any(not (f.stream and f.stream.is_parameter) for _, f in record.flights)
     if takes_stream or any(failure.stream for failure in result.failures):

@@ -40,9 +40,10 @@ def reads_failure_state(
 def seen_from_caller(state: frozenset[Written], source: ir.Expr | None) -> frozenset[Written]:
     """What a producer does to its own `self` is, for a relay, done to any object but its own."""
     func = source.func if isinstance(source, ir.Call) else None
-    scope = source.scope if source else None
-    own = scope.parameters[0].name if scope and scope.owner and scope.parameters else ""
-    if isinstance(func, ir.Attr) and ir.last_name(ir.root_of(func)) in (own, ""):
+    if isinstance(func, ir.Attr) and ir.last_name(ir.root_of(func)) in (
+        func.scope.receiver_name,
+        "",
+    ):
         return state
     return frozenset(change._replace(is_of_self=False) for change in state)
 

@@ -30,9 +30,11 @@ from iterlint.resolve.annotations import NONE_TYPE, Type, types_of
 from iterlint.resolve.classes import is_library_exception
 from iterlint.resolve.names import Library, Unreadable
 
-_COLLECTIONS = (Role.ITERATOR_TYPE, Role.ITERABLE_TYPE, Role.COLLECTION_TYPE)
+ITERABLES = (Role.ITERATOR_TYPE, Role.ITERABLE_TYPE)
+_COLLECTIONS = (*ITERABLES, Role.COLLECTION_TYPE)
 _TEXTS = (Library("builtins.str"), Library("builtins.bytes"))
 _NUMBERS = (Library("builtins.bool"), Library("builtins.int"), Library("builtins.float"))
+#: With one of these, an instance can be iterated, entered or called.
 _PROTOCOL_METHODS = frozenset(("__iter__", "__aiter__", "__enter__", "__aenter__", "__call__"))
 _SORTS = {"builtins.str": Vague.TEXT, "builtins.float": Vague.NUMBER}
 
@@ -119,9 +121,9 @@ def is_inert(frame: Frame, annotation: ir.Expr, may_be_item: bool) -> bool:
         if member.role is Role.TUPLE_TYPE:
             return bool(parts) and all(map(_is_scalar, parts))
         if member.role is Role.MAPPING_TYPE:
-            return not any(part.role in _COLLECTIONS[:2] or _is_error_type(part) for part in parts)
+            return not any(part.role in ITERABLES or _is_error_type(part) for part in parts)
         if isinstance(member.of, ir.Scope):
-            return not _has_protocol_method(frame, member.of)
+            return _PROTOCOL_METHODS.isdisjoint(frame.analysis.classes.method_names(member.of))
         return _is_scalar(member)
 
     return all(map(is_plain, types_of(names, annotation)))
@@ -133,15 +135,6 @@ def _is_scalar(member: Type) -> bool:
 
 def _is_error_type(member: Type) -> bool:
     return isinstance(member.of, Library) and is_library_exception(member.of.name)
-
-
-def _has_protocol_method(frame: Frame, cls: ir.Scope) -> bool:
-    """Whether its instances can be iterated, entered or called."""
-    project = frame.analysis.project
-    return any(
-        not _PROTOCOL_METHODS.isdisjoint(project.file(ancestor.path).method_names(ancestor))
-        for ancestor in frame.analysis.classes.ancestry(cls).own
-    )
 
 
 def with_declared(

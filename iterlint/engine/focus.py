@@ -57,8 +57,8 @@ class Focus(Everything):
         for statement in statements_in(body.block):
             self._note_bindings(statement)
         for method in [body, *outer] if not leads.has_stream_classes else outer:
-            for receiver in method.scope.parameters[:1] if method.scope.owner else ():
-                self._plain.add(receiver.name)
+            if receiver := method.scope.receiver_name:
+                self._plain.add(receiver)
 
     def covers(self, expr: ir.Expr) -> bool:
         seen: set[str] = set()

@@ -84,6 +84,16 @@ class Scope:
         return self.parent if self.parent and self.parent.kind is ScopeKind.CLASS else None
 
     @property
+    def method(self) -> Scope | None:
+        """This scope, or the nearest one around it, that is a member of a class."""
+        return self if self.owner else self.parent and self.parent.method
+
+    @property
+    def receiver_name(self) -> str | None:
+        """For a method, the name of its first parameter."""
+        return self.parameters[0].name if self.owner and self.parameters else None
+
+    @property
     def qualified_name(self) -> str:
         """Its dotted name within its module."""
         scope = self.named

@@ -11,7 +11,7 @@ from iterlint.errors import SourceError
 from iterlint.finding import Finding, Location
 from iterlint.rules import RULES
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
-from iterlint.source.mask import mask, row_starts
+from iterlint.source.mask import location_at, mask, row_starts
 
 # Left for `re` to compile on first use, since most runs have no finding to suppress.
 _CODES = r"(?:[A-Z]+[0-9]+(?:,|[^\S\n])*)"
@@ -75,7 +75,7 @@ class Suppressions:
             for noqa in (noqa for noqa in comments if noqa["codes"]):
                 for code in re.compile(_CODE).finditer(self._text, *noqa.span("codes")):
                     if code[0].startswith("ITL"):
-                        yield statement, code[0], self._location(code.start())
+                        yield statement, code[0], location_at(self._row_starts, code.start())
 
     def _seen_by_flake8(self, offset: int) -> list[re.Match[str]]:
         """flake8 obeys the first `# noqa` on a line even in a string, and the command agrees."""
@@ -109,10 +109,6 @@ class Suppressions:
 
     def _offset(self, location: Location) -> int:
         return self._row_starts[location.row - 1] + location.column - 1
-
-    def _location(self, offset: int) -> Location:
-        row = bisect_right(self._row_starts, offset)
-        return Location(row, offset - self._row_starts[row - 1] + 1)
 
     @cached_property
     def _row_starts(self) -> list[int]:

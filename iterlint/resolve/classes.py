@@ -85,6 +85,11 @@ class Classes:
         nothing: dict[str, ir.Assign] = {}
         return self._solve(("fields", cls), lambda: dict(self._fields(cls)), nothing)
 
+    def method_names(self, cls: ir.Scope) -> set[str]:
+        """Its own, and those that it inherits from the project's classes."""
+        ancestors = self.ancestry(cls).own
+        return {name for a in ancestors for name in self._project.file(a.path).method_names(a)}
+
     def overrides(self, cls: ir.Scope, method: ir.Scope) -> tuple[ir.Scope, ...] | None:
         """The classes that define a method in place of `cls`'s. `None` if there are too many."""
         nothing: tuple[ir.Scope, ...] | None = ()
@@ -154,7 +159,6 @@ class Classes:
         """Whether a method belongs to a class that fits a protocol without naming it."""
         if [p.name for p in candidate.parameters] != [p.name for p in method.parameters]:
             return False
-        ancestors = self.ancestry(candidate.owner).own if candidate.owner else []
-        return {
-            name for cls in ancestors for name in self._project.file(cls.path).method_names(cls)
-        }.issuperset(members)
+        return candidate.owner is not None and self.method_names(candidate.owner).issuperset(
+            members
+        )

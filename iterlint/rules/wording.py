@@ -34,9 +34,7 @@ def report(rule: Rule, verdict: Verdict, ending: str, form: ErrorForm | None = N
 def reader(verdict: Verdict) -> str:
     if verdict.consumer.via:
         return f"`{verdict.consumer.site.scope.named.name}`"
-    return {"loop": "this loop", "comprehension": "this loop"}.get(
-        verdict.consumer.kind, "this code"
-    )
+    return "this loop" if verdict.consumer.kind in ("loop", "comprehension") else "this code"
 
 
 def verb(verdict: Verdict) -> str:

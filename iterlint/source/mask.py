@@ -8,8 +8,10 @@ and each offset holds in the text too.
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
 from iterlint.errors import SourceError
+from iterlint.finding import Location
 
 STRING = '"'
 #: The filler of an f-string or t-string that has fields, and so may hold code.
@@ -51,6 +53,12 @@ def mask(text: str) -> str:
 
 def with_plain_brackets(code: str) -> str:
     return code.replace("[", "(").replace("{", "(").replace("]", ")").replace("}", ")")
+
+
+def location_at(starts: list[int], offset: int) -> Location:
+    """`starts` is what `row_starts` gives."""
+    row = bisect_right(starts, offset)
+    return Location(row, offset - starts[row - 1] + 1)
 
 
 def error_at(text: str, offset: int, reason: str) -> SourceError:

@@ -14,8 +14,8 @@ from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 from iterlint.errors import SourceError
-from iterlint.finding import Location, Span
-from iterlint.source.mask import STRING, error_at, mask, row_starts
+from iterlint.finding import Span
+from iterlint.source.mask import STRING, error_at, location_at, mask, row_starts
 from iterlint.source.words import LETTER, WORD, Words
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Outline:
         self.root.members  # noqa: B018  # A fault here makes the whole file unreadable.
 
     def span(self, start: int, end: int) -> Span:
-        return Span(self.path, self._location(start), self._location(end))
+        return Span(self.path, *[location_at(self._line_starts, at) for at in (start, end)])
 
     def occurrences(self, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
         """Where a word stands in code or in an f-string, and not in a comment or string."""
@@ -78,10 +78,6 @@ class Outline:
     @cached_property
     def _line_starts(self) -> list[int]:
         return row_starts(self.text)
-
-    def _location(self, offset: int) -> Location:
-        row = bisect_right(self._line_starts, offset)
-        return Location(row, offset - self._line_starts[row - 1] + 1)
 
     def _unbalanced(self) -> SourceError:
         opened = []
