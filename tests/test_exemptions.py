@@ -8,8 +8,8 @@ from sandbox import ROOT
 from iterlint import check_source
 from iterlint.analysis.exemptions import PRELUDE, Exemption
 from iterlint.analysis.frame import Everything
+from iterlint.analysis.judging import check_scope
 from iterlint.analysis.summaries import Summaries
-from iterlint.analysis.verdicts import check_scope
 from iterlint.contracts.catalogue import Catalogue
 from iterlint.resolve.project import Project
 from iterlint.source.layout import Layout

@@ -6,7 +6,7 @@ from iterlint.analysis import instances, library, members, methods, models
 from iterlint.analysis.agent_tools import MORE_SETTINGS
 from iterlint.analysis.facts import Event
 from iterlint.analysis.frame import Arguments, Frame
-from iterlint.analysis.functions import call_function, call_unknown
+from iterlint.analysis.functions import call_function, call_unknown, is_interface
 from iterlint.analysis.typed import is_unknown, may_give_stream, resolved
 from iterlint.analysis.values import (
     NOTHING,
@@ -124,6 +124,9 @@ def _call_method(
     def invoke(option: Value) -> Value:
         if isinstance(option, External):
             return _call_library(frame, option, receiver, arguments, call, may_match_shape=True)
+        may_be_foreign = is_interface(frame.analysis, option) and not receiver.taint
+        if may_be_foreign and (value := library.call_by_shape(frame, call, arguments)):
+            return _after_unknown(frame, arguments, call, value)
         if not is_unknown(option) or option is Vague.TEST_DOUBLE:
             return frame.call(option, arguments, call)
         return _call_unknown_method(frame, receiver, name, arguments, call, not has_own_class)
@@ -160,9 +163,9 @@ def _call_unknown_method(
     may_match_shape: bool,
 ) -> Value:
     if isinstance(receiver, Class):
-        return instances.from_mapping(frame, receiver, arguments, call) or call_unknown(
-            frame, arguments, call
-        )
+        if spread := instances.as_keywords(frame, arguments):
+            return instances.construct(frame, receiver, spread, call)
+        return call_unknown(frame, arguments, call)
     if (
         isinstance(receiver, Record)
         and receiver.cls
@@ -241,13 +244,15 @@ def _call_library(
             return (
                 value if name in catalogue.runners else _after_unknown(frame, arguments, at, value)
             )
-    elif may_match_shape and owner not in catalogue.owners and isinstance(at, ir.Call):
-        value = library.call_by_shape(frame, at, arguments)
+    elif may_match_shape and isinstance(at, ir.Call):
+        value = library.call_by_shape(frame, at, arguments, catalogue.owners.get(owner))
         if value is not None:
             return _after_unknown(frame, arguments, at, value)
     role = catalogue.roles.get(name) or catalogue.method_roles.get(last)
     if role in models.MODELS and (name in catalogue.roles or role not in _OF_ITEMS):
         return models.MODELS[role](models.Call(frame, arguments, at))
+    if role is Role.FROM_MAPPING and (spread := instances.as_keywords(frame, arguments)):
+        return instances.construct_foreign(frame, owner, spread, at, is_model=True)
     is_class = last[:1].isupper() and not callee.is_called
     if is_class and (name not in catalogue.prefixes or name in catalogue.by_item_type):
         return instances.construct_foreign(frame, name, arguments, at)

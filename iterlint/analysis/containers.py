@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from iterlint.analysis import predicates
+from iterlint.analysis import predicates, probes
 from iterlint.analysis.evidence import constant, tag_of
 from iterlint.analysis.facts import Consumer, ConsumerKind, Event
 from iterlint.analysis.frame import Arguments, Frame
@@ -23,6 +23,7 @@ from iterlint.analysis.values import (
     External,
     Function,
     Many,
+    Probe,
     Purpose,
     Record,
     Standing,
@@ -78,9 +79,17 @@ def _iterable(frame: Frame, value: Value, at: ir.Expr) -> Value:
             return crash_on(frame, value, at)
         case Const(value=None | False) if value.basis is not Basis.WITHHELD:
             return Many(NOTHING)
-        case Broken() | Vague.PROCESS_OUTPUT:
+        case External() if element := _element_of(frame, value):
+            return Many(element)
+        case Broken() | Vague.PROCESS_OUTPUT | Probe():
             return Many(value)
     return Many(UNKNOWN)
+
+
+def _element_of(frame: Frame, collection: External) -> Value | None:
+    """What a library's collection holds, if the catalogue has a name for all of its members."""
+    name = frame.analysis.catalogue.aliases.get(f"{collection.name}.*", collection.name)
+    return External(name, is_called=True) if name != collection.name else None
 
 
 def _own_iterator(frame: Frame, record: Record, at: ir.Expr) -> Value | None:
@@ -105,7 +114,8 @@ def _stepped(frame: Frame, iterator: Value, at: ir.Expr) -> Value:
 
 def consume(frame: Frame, stream: Many, site: ir.Expr, kind: ConsumerKind) -> None:
     if stream.taint is Taint.ERROR:
-        frame.note_consumer(Consumer(site, kind, is_item_used=False))
+        is_used = kind == "take" and not frame.body.is_discarded(site)
+        frame.note_consumer(Consumer(site, kind, is_item_used=is_used))
 
 
 def one_of(stream: Many) -> Value:
@@ -133,6 +143,11 @@ def item(
 
 def _item(frame: Frame, value: Value, key: Value, at: ir.Expr, default: Value | None) -> Value:
     match value:
+        case Probe():
+            return probes.read(frame, value, key)
+        case Record() if isinstance(key, Probe):  # A table of handlers, by tag.
+            probes.compare(frame, [Const(name) for name, _ in value.fields])
+            return join_all([UNKNOWN, *[entry for _, entry in value.fields]])
         case Record() if key.taint >= Taint.TAG and value.taint < Taint.TAG:
             return _dispatched(frame, value, key, at, default)
         case Record():
@@ -150,6 +165,8 @@ def _item(frame: Frame, value: Value, key: Value, at: ir.Expr, default: Value | 
             return crash_on(frame, value, at)
         case External() if frame.role_of(value.name) in (Role.UNION_TYPE, Role.OPTIONAL_TYPE):
             return frame.force(key)
+        case External() if element := _element_of(frame, value):
+            return element
         case Class() | External(is_called=False) if not key.taint and not isinstance(key, Const):
             return value  # A generic class with its type arguments.
         case Broken() | Vague.PROCESS_OUTPUT:
@@ -228,6 +245,9 @@ def slot(frame: Frame, value: Value, position: int, count: int, star: int, at: i
 
     def unpack(option: Value) -> Value:
         if isinstance(option, Record) and (option.kind == "tuple" or option.length is not None):
+            is_misfit = star < 0 and option.closed and option.length not in (None, count)
+            if is_misfit and option.standing is Standing.ITEM and option.is_inferred:
+                return frame.crash(at)
             if position == star:
                 return sliced(frame, option, Const(star), Const(star + 1 - count or None))
             index = position - count if 0 <= star < position else position

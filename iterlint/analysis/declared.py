@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iterlint.analysis.facts import Failure, Stream
 from iterlint.analysis.frame import Frame
-from iterlint.analysis.items import as_item, delivered, shape_of, value_of
+from iterlint.analysis.items import as_item, failure_of, shape_of
 from iterlint.analysis.typed import ITERABLES, instance
 from iterlint.analysis.values import UNKNOWN, Error, Many, Record, Tag, Value
 from iterlint.contracts import vocabulary
@@ -43,6 +43,10 @@ def of_parameter(frame: Frame, parameter: ir.Parameter) -> tuple[Failure, ...]:
     if library and library.calls and not declaration.is_iterator:
         return ()  # A plain `Iterable` of a library's events is usually their history.
     found = failures(declaration, parameter.name, parameter.annotation)
+    for member in types_of(frame.analysis.names, parameter.annotation):
+        name = member.of.name if isinstance(member.of, Library) else ""
+        for contract in frame.analysis.catalogue.by_stream_type.get(name, ()):
+            found += failures(Declaration(library=contract), parameter.name, parameter.annotation)
     return tuple(
         f._replace(
             stream=f.stream._replace(
@@ -57,10 +61,7 @@ def of_parameter(frame: Frame, parameter: ir.Parameter) -> tuple[Failure, ...]:
 def failures(declaration: Declaration, name: str, annotation: ir.Expr) -> tuple[Failure, ...]:
     if library := declaration.library:
         stream = Stream(name, library._replace(at=(), delivery="stream", tool_errors=None))
-        return tuple(
-            Failure(delivered(stream.contract, form, value_of(form.shape)), stream, form)
-            for form in library.errors
-        )
+        return tuple(failure_of(stream, form) for form in library.errors)
     items = declaration.errors if declaration.has_others else ()
     shapes = [shape_of(item) for item in items]
     forms = [ErrorForm(s, *describe(s, by_class=True), emitter=annotation) for s in shapes]

@@ -7,7 +7,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from iterlint.analysis import calls, containers, members, methods, operators, predicates, stores
+from iterlint.analysis import (
+    calls,
+    containers,
+    library,
+    members,
+    methods,
+    operators,
+    predicates,
+    stores,
+)
 from iterlint.analysis.evidence import LIST, built, constant, named
 from iterlint.analysis.facts import Event
 from iterlint.analysis.frame import Analysis, Arguments, Context, Frame, Raised
@@ -23,6 +32,7 @@ from iterlint.analysis.values import (
     Broken,
     Class,
     Const,
+    External,
     Function,
     Lazy,
     Many,
@@ -138,7 +148,10 @@ class Evaluator(Frame):
         )
 
     def _attribute(self, expr: ir.Attr) -> Value:
-        return members.attribute(self, self.evaluate(expr.base), expr.name, expr)
+        value = members.attribute(self, self.evaluate(expr.base), expr.name, expr)
+        if isinstance(value, Vague | External) and self.body.is_iterated(expr):
+            return library.iterated_by_shape(self, expr) or value
+        return value
 
     def _index(self, expr: ir.Index) -> Value:
         base = self.evaluate(expr.base)

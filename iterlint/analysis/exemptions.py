@@ -8,6 +8,8 @@ from typing import NamedTuple
 #: What the examples take for granted.
 PRELUDE = """\
 import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
 
 import pytest
@@ -77,6 +79,35 @@ async def finish(tasks):
     return [task.result() for task in tasks]
 """,
         "omnigent-ai/omnigent@79ee2e981baf tests/runner/transports/ws_tunnel/test_serve.py:1084",
+    )
+    BACKGROUND_JOB = Reason(
+        "nothing waits for the pool, so the job may be meant to run on by itself",
+        """\
+def start(pool: ThreadPoolExecutor, server):
+    job = pool.submit(server.serve)
+    return job.running()
+""",
+        "red-hat-storage/ocs-ci@28c947c3e305 ocs_ci/ocs/warp.py:332",
+    )
+    UNKNOWN_PROTOCOL = Reason(
+        "the keys that the code reads are not those of a protocol that is known and switched on",
+        """\
+def prices(reply):
+    return [json.loads(line)["price"] for line in reply.iter_lines()]
+""",
+        "SEEN",
+    )
+    OWN_ERROR_FORM = Reason(
+        "the code looks for an error elsewhere in the frames, where this service may put it",
+        """\
+def words(reply):
+    for line in reply.iter_lines():
+        choice = json.loads(line)["choices"][0]
+        if choice.get("finish_reason") == "error":
+            raise OSError("the model failed")
+        yield choice["delta"]["content"]
+""",
+        "SEEN",
     )
     LISTENER_TOLD = Reason(
         "the producer also gives the error to a callback or a collection of the caller's",

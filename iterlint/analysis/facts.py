@@ -7,8 +7,9 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from iterlint.analysis.exemptions import Exemption
-from iterlint.analysis.values import NOTHING, Value, join
+from iterlint.analysis.values import NOTHING, Value, is_undecoded, join
 from iterlint.contracts.model import Contract, ErrorForm
+from iterlint.contracts.shapes import Shape
 from iterlint.ir import nodes as ir
 
 #: More ways to fail than this say nothing new, and each costs a run through every consumer.
@@ -16,6 +17,14 @@ _MOST_FAILURES = 8
 _MOST_EXEMPT = 2
 #: Past this many, one that has its error in the same place as another is left out.
 _MOST_ALIKE = 4
+
+
+class Jobs(NamedTuple):
+    """The work that a call runs, and whose errors it delivers."""
+
+    call: ir.Expr
+    #: The functions that do the work, as far as they are known.
+    workers: tuple[Value, ...]
 
 
 class Stream(NamedTuple):
@@ -29,6 +38,7 @@ class Stream(NamedTuple):
     may_be_other: bool = False
     #: For futures, which are followed from where they are made: the call that waits for them.
     waiter: ir.Expr | None = None
+    jobs: Jobs | None = None
 
 
 class Written(NamedTuple):
@@ -38,6 +48,11 @@ class Written(NamedTuple):
     name: str
     is_of_self: bool
     is_call: bool
+
+
+class WireFrame(NamedTuple):
+    transport: str
+    shape: Shape
 
 
 class Failure(NamedTuple):
@@ -55,6 +70,8 @@ class Failure(NamedTuple):
     names_a_step: bool = False
     #: Whether it is the response of an agent's tool, which is the contract's second channel.
     is_tool_response: bool = False
+    #: For an error frame from the wire. It is an error only if the stream is of its protocol.
+    frame: WireFrame | None = None
 
 
 class Result(NamedTuple):
@@ -70,7 +87,12 @@ class Result(NamedTuple):
 def distinct(failures: tuple[Failure, ...] | list[Failure]) -> tuple[Failure, ...]:
     """One of each, with those that can be reported first."""
     found: dict[object, Failure] = {}
+    frames: dict[WireFrame, Failure] = {}
     for failure in failures:
+        if failure.frame:  # One of each will do, but any may be the one that matters.
+            if (known := frames.get(failure.frame)) is None or _says_more(failure, known):
+                frames[failure.frame] = failure
+            continue
         form = failure.form and failure.form.after_error
         found.setdefault((failure.value, form, failure.exemption, not failure.stream), failure)
     live = sorted([f for f in found.values() if not f.exemption], key=lambda f: not f.stream)
@@ -81,7 +103,13 @@ def distinct(failures: tuple[Failure, ...] | list[Failure]) -> tuple[Failure, ..
         spare = [f for f in live if id(f) not in unlike][: max(_MOST_ALIKE - len(unlike), 0)]
         kept = unlike | set(map(id, spare))
         live = [failure for failure in live if id(failure) in kept]
-    return (*live[:_MOST_FAILURES], *exempt[:_MOST_EXEMPT])
+    return (*live[:_MOST_FAILURES], *exempt[:_MOST_EXEMPT], *frames.values())
+
+
+def _says_more(failure: Failure, other: Failure) -> bool:
+    """A consumer works with the frame that has been decoded, and is not exempt."""
+    ranks = [(not f.exemption, not is_undecoded(f.value)) for f in (failure, other)]
+    return ranks[0] > ranks[1]
 
 
 class Event(Enum):
@@ -116,8 +144,9 @@ SIGHTINGS = (Event.READ, Event.SINGLED_OUT, Event.SETTLED)
 HANDLING = (*SIGHTINGS, Event.RAISED_FOR)
 PASSING = (Event.GIVEN_BACK, Event.PASSED_ON, Event.LOGGED)
 
-#: "take" is `next`, an index or unpacking; "collect" is `list` and the like; "none" is no code.
-ConsumerKind = Literal["loop", "comprehension", "take", "collect", "value", "none"]
+#: "take" is `next`, an index or unpacking; "collect" is `list` and the like; "decode" is
+#: `json.loads` of a frame; "none" is no code.
+ConsumerKind = Literal["loop", "comprehension", "take", "collect", "value", "decode", "none"]
 
 
 class Consumer(NamedTuple):
@@ -137,6 +166,8 @@ class Consumer(NamedTuple):
     is_relay: bool = False
     #: Whether it takes the items from the stream itself, which can be read only once.
     is_first_hand: bool = False
+    #: Whether its items are the text of frames from the wire.
+    is_undecoded: bool = False
 
 
 @dataclass(slots=True)
@@ -145,6 +176,9 @@ class Trace:
 
     events: dict[Event, ir.Expr] = field(default_factory=dict)
     consumers: dict[ir.Expr, Consumer] = field(default_factory=dict)
+    #: For a probe: the paths that are read, and the tags that are looked for.
+    keys: set[tuple[str, ...]] = field(default_factory=set)
+    tags: set[str] = field(default_factory=set)
 
     def first(self, *events: Event) -> ir.Expr | None:
         return next((place for event, place in self.events.items() if event in events), None)
@@ -160,3 +194,5 @@ class Summary(NamedTuple):
     returns: bool = True
     #: Whether every path through it sees the error.
     always_sees: bool = False
+    #: Whether every path through it reads the stream to its end.
+    spends: bool = False

@@ -33,7 +33,6 @@ from iterlint.analysis.values import (
     Many,
     Named,
     Purpose,
-    Record,
     Tag,
     Taint,
     Union,
@@ -42,6 +41,7 @@ from iterlint.analysis.values import (
     join,
     join_all,
     options,
+    parts_of,
     result_of,
 )
 from iterlint.contracts.catalogue import Catalogue
@@ -325,6 +325,8 @@ class Frame(ABC):
 
     def note_written(self, place: ir.Expr, is_call: bool = False) -> None:
         """Notes that an attribute of a parameter is set, or that a method of one is called."""
+        if self.state.is_in(Round.EARLIER) or self.state.is_in(Round.LATER):
+            return  # Other items are not the error's doing.
         while isinstance(place, ir.Attr | ir.Index) and not isinstance(place.base, ir.Name):
             place = place.base
         if isinstance(place, ir.Attr) and ir.last_name(place.base) in self.body.parameter_names:
@@ -359,24 +361,13 @@ class Frame(ABC):
         raise Raised
 
 
-def _parts(value: Value) -> list[Value]:
-    match value:
-        case Union():
-            return list(value.options)
-        case Record():
-            return [part for _, part in value.fields]
-        case Many():
-            return [value.values or value.element]
-    return []
-
-
 def _tells(value: Value, tags_count: bool) -> bool:
     if isinstance(value, Tag):
         return bool(value.success) or (tags_count and bool(value.values))
-    return any(_tells(part, tags_count) for part in _parts(value) if part.taint)
+    return any(_tells(part, tags_count) for part in parts_of(value) if part.taint)
 
 
 def _holds_verdict(value: Value) -> bool:
     if isinstance(value, Const):
         return value.basis >= Basis.OUTCOME
-    return any(_holds_verdict(part) for part in _parts(value) if part.taint)
+    return any(_holds_verdict(part) for part in parts_of(value) if part.taint)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from iterlint.analysis import containers, stores
 from iterlint.analysis.evidence import constant, is_tag_key
 from iterlint.analysis.facts import HANDLING, PASSING, Event, Failure, Result, Summary, Trace
-from iterlint.analysis.frame import FULL_REACH, ITEM_REACH, Arguments, Frame, Reach
+from iterlint.analysis.frame import FULL_REACH, ITEM_REACH, Analysis, Arguments, Frame, Reach
 from iterlint.analysis.typed import declared, gives_iterator, is_inert
 from iterlint.analysis.values import (
     DERIVED_ERROR,
@@ -39,6 +39,7 @@ from iterlint.analysis.values import (
     tuple_of,
 )
 from iterlint.contracts import vocabulary
+from iterlint.contracts.roles import Role
 from iterlint.ir import nodes as ir
 from iterlint.ir.body import Body
 
@@ -138,6 +139,14 @@ def is_stub(scope: ir.Scope) -> bool:
     return names == ["NotImplementedError"]
 
 
+def is_interface(analysis: Analysis, callee: Value) -> bool:
+    """Whether it is a method of a protocol, which any class may have."""
+    method = callee.callee if isinstance(callee, Bound) else None
+    if not isinstance(method, Function) or not method.scope.owner or not is_stub(method.scope):
+        return False
+    return Role.PROTOCOL_BASE in analysis.classes.ancestry(method.scope.owner).roles
+
+
 def producer_name(scope: ir.Scope) -> str:
     owner = scope.owner.name if scope.owner else ""
     if scope.name in (*containers.ITERATION_METHODS, *containers.STEP_METHODS, "__call__"):
@@ -176,10 +185,14 @@ def _replay(frame: Frame, summary: Summary, trace: Trace, callee: ir.Scope, at: 
         state.is_unseen = was_unseen and not summary.always_sees
         if not unrelated and frame.state.flight:
             _withdraw_certainty(frame.state.flight.trace, trace)
+    if state.flight:
+        state.flight.trace.keys |= trace.keys
+        state.flight.trace.tags |= trace.tags
     for consumer in trace.consumers.values():
         if (consumer.via or consumer.site).scope.path != frame.scope.path:
             consumer = consumer._replace(via=at)
         frame.note_consumer(consumer)
+    state.is_spent |= summary.spends
     if not summary.returns:
         frame.abort()
 

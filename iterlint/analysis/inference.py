@@ -96,6 +96,7 @@ def infer(frame: Frame, outputs: Iterable[Output]) -> Result:
                     else frozenset()
                 ),
                 names_a_step,
+                frame=upstream and upstream.frame,
             )
         )
     return Result(healthy, under_one_contract(frame, distinct(failures)))
@@ -103,9 +104,10 @@ def infer(frame: Frame, outputs: Iterable[Output]) -> Result:
 
 def under_one_contract(frame: Frame, failures: tuple[Failure, ...]) -> tuple[Failure, ...]:
     """The failures of a generator, as those of one stream."""
-    origins = [failure.stream.contract for failure in failures if failure.stream]
-    forms = [f.form for f in failures if f.form and not f.exemption] or [
-        f.form for f in failures if f.form
+    certain = [failure for failure in failures if not failure.frame] or failures
+    origins = [failure.stream.contract for failure in certain if failure.stream]
+    forms = [f.form for f in certain if f.form and not f.exemption] or [
+        f.form for f in certain if f.form
     ]
     is_one_origin = len({contract.id for contract in origins}) == 1
     contract = Contract(
@@ -232,14 +234,11 @@ def _form(
     shape = shape_of(item)
     origin = upstream.form if upstream else None
     if origin and upstream and isinstance(upstream.value, Many) and upstream.value.element == item:
-        channel, check = origin.channel, origin.check
+        form = origin._replace(shape=shape)
     else:
         is_mixed = any(_differs(item, other) for other in ordinary)
-        channel, check = describe(shape, is_mixed, by_class=True)
-    return ErrorForm(
-        shape,
-        channel,
-        check,
+        form = ErrorForm(shape, *describe(shape, is_mixed, by_class=True))
+    return form._replace(
         secondary=bool(origin and origin.secondary),
         after_error=after_error(output.sequels),
         endless=output.sequels == {Sequel.RETRIES}

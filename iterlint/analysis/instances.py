@@ -151,9 +151,11 @@ def construct_tuple(frame: Frame, cls: TupleClass, arguments: Arguments) -> Valu
     return _filled(frame, record, {name: given.get(name, UNKNOWN) for name in cls.names})
 
 
-def construct_foreign(frame: Frame, name: str, arguments: Arguments, at: ir.Expr) -> Value:
+def construct_foreign(
+    frame: Frame, name: str, arguments: Arguments, at: ir.Expr, is_model: bool = False
+) -> Value:
     """An instance of a library's class, with its keyword arguments for fields."""
-    is_exception = is_library_exception(name)
+    is_exception = not is_model and is_library_exception(name)
     if not is_exception:
         for value in arguments:
             frame.pass_on(value, at, Event.PASSED_ON)
@@ -166,11 +168,11 @@ def construct_foreign(frame: Frame, name: str, arguments: Arguments, at: ir.Expr
     return _filled(frame, record, as_fields(arguments))
 
 
-def from_mapping(frame: Frame, cls: Class, arguments: Arguments, at: ir.Expr) -> Value | None:
-    """A class method from a library that takes one dict, as `model_validate` does."""
+def as_keywords(frame: Frame, arguments: Arguments) -> Arguments | None:
+    """For a class method from a library that takes one dict, as `model_validate` does."""
     given = frame.force(arguments.positional[0]) if len(arguments.positional) == 1 else None
-    if isinstance(given, Record) and given.kind == "mapping":
-        spread = Arguments([], {str(key): part for key, part in given.fields})
-        spread.more_keywords = None if given.closed else given
-        return construct(frame, cls, spread, at)
-    return None
+    if not isinstance(given, Record) or given.kind != "mapping":
+        return None
+    spread = Arguments([], {str(key): part for key, part in given.fields})
+    spread.more_keywords = None if given.closed else given
+    return spread

@@ -29,6 +29,7 @@ from iterlint.analysis.values import (
     Taint,
     Value,
     cleared,
+    frames_in,
     join_all,
     options,
     without,
@@ -44,6 +45,12 @@ _MOST_VISITS_IN_FLIGHT = 3
 _MOST_RUNS = 4
 #: Once a generator is known to go on after an error, other sequels are sought only nearby.
 _MOST_JOINS_AFTER_YIELD = 6
+#: The classes of what an item raises if it lacks what the code takes for granted.
+_CATCH_CRASHES = {
+    base.__name__
+    for crash in (KeyError, IndexError, AttributeError, TypeError)
+    for base in crash.__mro__
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +130,12 @@ class Interpreter(Executor):
             state.flight = self._flight(parameter.target, failure)
             self.bind(parameter.target, self._value_of(failure), parameter.target)
             self._enqueue(self.body.graph.entry, state)
+        probed: set[tuple[cfg.Node, ir.Expr, Value]] = set()
         for (node, source, failure), state in self._departures.items():
+            if self._goal.is_unguarded and failure.frame:  # Most frames make the same probe.
+                if (probe := (node, source, self._value_of(failure))) in probed:
+                    continue
+                probed.add(probe)
             state.flight = flight = self._flight(source, failure)
             delivery = failure.stream.contract.delivery if failure.stream else None
             state.is_unseen = delivery != "stream"
@@ -162,7 +174,9 @@ class Interpreter(Executor):
                     blank.kind, cls=blank.cls, classes=blank.classes, is_own=True
                 )
         if any(value.taint for _, value in context.given):
-            self.record.given = Flight(True) if context.is_from_stream else self.own_flight
+            is_frame = any(any(frames_in(value)) for _, value in context.given)
+            given = Flight(True, is_frame=is_frame)
+            self.record.given = given if context.is_from_stream else self.own_flight
             state.flight, state.is_unseen = self.record.given, True
         return state
 
@@ -181,12 +195,16 @@ class Interpreter(Executor):
         if self.focus:
             return parameter.annotation is not None and self.focus.covers(parameter.annotation)
         parts = parameter.annotation.walk() if parameter.annotation else ()
-        return any(ir.last_name(part).endswith(ITERABLE_TYPES) for part in parts)
+        names = (
+            *ITERABLE_TYPES,
+            *[n.rpartition(".")[2] for n in self.analysis.catalogue.by_stream_type],
+        )
+        return any(ir.last_name(part).endswith(names) for part in parts)
 
     def _flight(self, source: ir.Expr, failure: Failure) -> Flight:
         flights = self.record.flights
         if (source, failure) not in flights:
-            flights[source, failure] = Flight(True, source, failure)
+            flights[source, failure] = Flight(True, source, failure, is_frame=bool(failure.frame))
         return flights[source, failure]
 
     def _value_of(self, failure: Failure) -> Value:
@@ -247,7 +265,9 @@ class Interpreter(Executor):
             self._enqueue(successor, path)
 
     def _step(self, node: cfg.Node, state: State, start: tuple[ir.Expr, Value] | None) -> Paths:
-        if node.on_error and not start and not self._only_logs(node):
+        # A frame is well-formed, so a handler that shows malformed lines never shows it.
+        is_frame = state.flight and state.flight.is_frame
+        if node.on_error and not (start or is_frame or self._only_logs(node)):
             self._throw(node.on_error, state)
         self.node, self.state, self.starting, self.sources = node, state, start, {}
         can_fork = not state.has_stream_error and not start
@@ -335,9 +355,21 @@ class Interpreter(Executor):
             for expr in [part for value in node.values for part in value.walk()]:
                 if expr not in self.eager and not expr.has_effect:
                     self._probe(expr, self.focus)
+        elif not self.focus and node.in_loop and self.body.yields_in(node.in_loop):
+            self._find_frames(node)
+
+    def _find_frames(self, node: cfg.Node) -> None:
+        """What a decoder yields has been through a buffer, which hides where it came from."""
+        readers = self.analysis.catalogue.frame_readers
+        for expr in [part for value in node.values for part in value.walk()]:
+            is_read = isinstance(expr, ir.Call) and ir.last_name(expr.func) in readers
+            if is_read and not (expr in self.eager or expr.has_effect or self.state.flight):
+                self.force(self.evaluate(expr))
 
     def _probe(self, expr: ir.Expr, focus: Everything) -> None:
         """Works a call out, in case it gives a stream that nothing else would look at."""
+        if isinstance(expr, ir.Comprehension) and self._starts_jobs(expr, focus):
+            self.force(self.evaluate(expr))
         call = expr if isinstance(expr, ir.Call) else None
         if not (focus.is_source(call) if call else focus.is_mention(expr)):
             return
@@ -350,6 +382,15 @@ class Interpreter(Executor):
             focus.rule_out(expr, forced.value)
         elif call:
             self.force(lazy)
+
+    def _starts_jobs(self, comprehension: ir.Comprehension, focus: Everything) -> bool:
+        starters = self.analysis.catalogue.job_starters
+        return any(
+            isinstance(part, ir.Call)
+            and ir.last_name(part.func) in starters
+            and focus.is_source(part)
+            for part in comprehension.element.walk()
+        )
 
     def _callee(self, call: ir.Call) -> Value:
         value = self.evaluate(call.func)
@@ -380,7 +421,9 @@ class Interpreter(Executor):
                 self._loops.end(node)
             case cfg.Dispatch():
                 self._tried.update(dict.fromkeys(node.statement.handlers, node.statement))
-                return [(successor, state.copy()) for successor in node.successors]
+                is_frame = state.flight and state.flight.is_frame
+                onward = filter(_may_catch_crash, node.successors) if is_frame else node.successors
+                return [(successor, state.copy()) for successor in onward]
             case cfg.Exit():
                 self._exit(node)
         return [(successor, state) for successor in node.successors]
@@ -400,6 +443,13 @@ class Interpreter(Executor):
                 record.final.absorb(state)
         else:
             self._finish(state)
+
+
+def _may_catch_crash(node: cfg.Node) -> bool:
+    handler = getattr(node, "statement", None)
+    if not isinstance(handler, ir.Handler) or not handler.classes:
+        return True
+    return any(ir.last_name(part) in _CATCH_CRASHES for part in handler.classes.walk())
 
 
 def _is_inside(node: cfg.Node, loop: cfg.Loop) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
+from iterlint.analysis.facts import Failure, Stream, WireFrame
 from iterlint.analysis.values import (
     UNKNOWN,
     Basis,
@@ -12,7 +13,9 @@ from iterlint.analysis.values import (
     Error,
     Job,
     Many,
+    Probe,
     Record,
+    Residue,
     Standing,
     Tag,
     Taint,
@@ -33,6 +36,8 @@ def value_of(shape: shapes.Shape) -> Value:
             return Const(shape.value, Basis.FIELD)
         case shapes.Tag():
             return Tag(*shape)
+        case shapes.Successes():
+            return Residue.COUNT if shape.is_count else Many(UNKNOWN, is_short=True)
         case shapes.Item():
             fields = {key: value_of(part) for key, part in shape.fields}
             if shapes.ELEMENTS in fields:
@@ -88,6 +93,26 @@ def shape_of(value: Value) -> shapes.Shape:
     return None
 
 
+def item_of(contract: Contract, form: ErrorForm) -> Value:
+    """The error item of a library's stream. A transport gives it as text."""
+    item = value_of(form.shape)
+    if not contract.transport or not isinstance(item, Record):
+        return item
+    text = replace(item, kind="text", closed=True, is_frame=True)
+    fields = tuple((key, text) for key in contract.transport.frame_at)
+    if not fields:
+        return text
+    return as_item(Record("tuple" if isinstance(fields[0][0], int) else "object", fields))
+
+
+def failure_of(stream: Stream, form: ErrorForm, item: Value | None = None) -> Failure:
+    """One of the errors in a library's contract."""
+    contract = stream.contract
+    value = delivered(contract, form, item or item_of(contract, form))
+    frame = contract.transport and WireFrame(contract.transport.name, form.shape)
+    return Failure(value, stream, form, frame=frame)
+
+
 def delivered(contract: Contract, form: ErrorForm | None, item: Value) -> Value:
     """What a call gives, by its contract, if `item` is among its items."""
     value = item
@@ -109,7 +134,10 @@ def delivered(contract: Contract, form: ErrorForm | None, item: Value) -> Value:
 
 
 def unguarded(value: Value) -> Value:
-    """The value with nothing known of the error item but where its error is."""
+    """The value with nothing known of the error item but where its error is.
+
+    Of a frame from the wire not even that is known, so it shows what the code expects of one.
+    """
     match value:
         case Union():
             return join_all(map(unguarded, value.options))
@@ -119,6 +147,8 @@ def unguarded(value: Value) -> Value:
             return Job(value.work, unguarded(value.result))
         case Record(kind="exception" | "missing"):
             return value
+        case Record(is_frame=True):
+            return Probe()
         case Record():
             return replace(value.mapped(unguarded), closed=False, is_unguarded=True)
         case Const(basis=Basis.FIELD | Basis.SLOT):

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 
 from iterlint.analysis import containers
 from iterlint.analysis.exemptions import Exemption
-from iterlint.analysis.facts import Event, Failure
+from iterlint.analysis.facts import Event, Failure, Jobs
 from iterlint.analysis.frame import Arguments, Frame, Raised, as_element
 from iterlint.analysis.values import (
     NONE,
     UNKNOWN,
-    Bound,
-    Function,
     Job,
     Lazy,
     Many,
@@ -24,6 +22,7 @@ from iterlint.analysis.values import (
     options,
     result_of,
 )
+from iterlint.analysis.work import function_of
 from iterlint.contracts.model import Contract
 from iterlint.contracts.roles import Role
 from iterlint.ir import nodes as ir
@@ -34,7 +33,7 @@ _KEEP_THEIR_ELEMENTS = (Role.LIST, Role.PASS_THROUGH)
 def _given(frame: Frame, contract: Contract, arguments: Arguments, at: ir.Expr) -> Value:
     """Any one of the coroutines or futures that a call is given."""
     first = next(iter(arguments), UNKNOWN)
-    if contract.runs == "function":
+    if contract.runs in ("function", "job"):
         return Job(frame.force(first), UNKNOWN)
     if contract.runs == "futures":
         return frame.force(containers.iterable(frame, first, at).element)
@@ -42,8 +41,26 @@ def _given(frame: Frame, contract: Contract, arguments: Arguments, at: ir.Expr) 
     return frame.force(join_all(given))
 
 
+def of_call(frame: Frame, contract: Contract, arguments: Arguments, at: ir.Expr) -> Jobs:
+    found = options(_given(frame, contract, arguments, at))
+    return Jobs(at, tuple(w for job in found if isinstance(job, Job) for w in options(job.work)))
+
+
+def submitted(frame: Frame, arguments: Arguments, at: ir.Expr, position: int = 0) -> Value:
+    """A worker that is given the error runs out of sight of the caller's own checks."""
+    given = arguments.positional[position:] or [arguments.more_positional or UNKNOWN]
+    work = frame.force(given[0])
+    rest = arguments.skipping(position + 1)
+    try:
+        return Job(work, result_of(frame.call_for(work, rest, at, lambda f: Job(work, f.value))))
+    except Raised:
+        return Job(work, UNKNOWN)
+
+
 def results_of(frame: Frame, contract: Contract, arguments: Arguments, at: ir.Expr) -> Value:
     """What the call gives, apart from the errors that its own contract adds."""
+    if contract.runs == "job":
+        return submitted(frame, arguments, at)
     if contract.runs == "function":
         streams = [containers.iterable(frame, each, at) for each in arguments.positional[1:]]
         try:
@@ -75,7 +92,7 @@ def exemption(
 ) -> Exemption | None:
     if contract.runs == "nothing":
         return None
-    if isinstance(at, ir.Call) and contract.runs != "function":
+    if isinstance(at, ir.Call) and contract.runs in ("futures", "awaitables"):
         if _is_called_on_jobs(frame, at, Role.CANCEL, is_before=True):
             return Exemption.JOBS_CANCELLED
         if contract.runs == "awaitables" and _is_called_on_jobs(frame, at, Role.ASK):
@@ -168,4 +185,5 @@ def _makes_future(frame: Frame, expr: ir.Expr) -> bool:
     if not isinstance(expr, ir.Call):
         return False
     callees = options(frame.analysis.value_at(expr.func))
-    return not any(isinstance(callee, Function | Bound) for callee in callees)
+    # A coroutine has no future until the call that waits for it makes one.
+    return all(function.scope.is_async for function in map(function_of, callees) if function)

@@ -24,6 +24,7 @@ from iterlint.analysis.values import (
     Value,
     cleared,
     disowned,
+    is_undecoded,
     join,
     options,
 )
@@ -115,7 +116,9 @@ class Loops:
         kind: ConsumerKind = "comprehension" if frame.scope.is_anonymous else "loop"
         stream = state.env.get(loop.iterator)
         is_first_hand = isinstance(stream, Many) and stream.after_error is not None
-        consumer = Consumer(statement.site, kind, is_first_hand=is_first_hand)
+        consumer = Consumer(
+            statement.site, kind, is_first_hand=is_first_hand, is_undecoded=is_undecoded(item)
+        )
         try:
             frame.bind(statement.target, disowned(item), statement.iterable)
         except Raised:
@@ -150,6 +153,7 @@ class Loops:
         if kept and stream.after_error != "stops":  # A later round may look at what was kept.
             paths = self._round(loop, state.copy(), UNKNOWN, Round.LATER)
         state.set_round(loop, None)
+        state.is_spent |= stream.after_error is not None
         return [*paths, (loop.last, state)]
 
     def _note_retry(self, loop: cfg.Loop, statement: ir.While) -> None:

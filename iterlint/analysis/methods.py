@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from iterlint.analysis import containers, operators, predicates, stores
+from iterlint.analysis import containers, operators, predicates, probes, stores
 from iterlint.analysis.evidence import constant
 from iterlint.analysis.facts import Event
 from iterlint.analysis.frame import Arguments, Frame
@@ -17,6 +17,7 @@ from iterlint.analysis.values import (
     Error,
     Job,
     Many,
+    Probe,
     Record,
     Tag,
     Taint,
@@ -61,6 +62,8 @@ def call_method(frame: Frame, receiver: Value, call: ir.Call, arguments: Argumen
             return _of_collection(frame, receiver, name, place, arguments, call)
         case Record() if receiver.get(name) is None and not receiver.cls:
             return _of_record(frame, receiver, name, place, arguments, call)
+        case Probe():
+            return _of_probe(frame, receiver, name, arguments.positional)
         case Tag() | TypeOf():
             return _of_tag(frame, receiver, name, arguments, call)
         case Const(value=str()) | Vague.TEXT if name in ("join", "format"):
@@ -83,7 +86,11 @@ def _of_collection(
         return _add(frame, held, name, place, given[-1], call)
     if name in _NEXT or (name in _TAKE and held.values is None and not held.after_error):
         return next_item(frame, held, call)
-    if name in (*containers.ITERATION_METHODS, "copy", "keys"):
+    role = frame.analysis.catalogue.method_roles.get(name) if held.after_error else None
+    if role is Role.DRAIN:
+        containers.consume(frame, held, call, "collect")
+        return held
+    if name in (*containers.ITERATION_METHODS, "copy", "keys") or role is Role.SAME_STREAM:
         return replace(held, values=None) if name == "keys" else held
     if held.values is not None and name in ("values", "items"):
         return Many(held.values if name == "values" else tuple_of([held.element, held.values]))
@@ -179,6 +186,15 @@ def _of_text(
     return None
 
 
+def _of_probe(frame: Frame, probe: Probe, name: str, given: list[Value]) -> Value:
+    if name in _TAKE and given:
+        return probes.read(frame, probe, constant(frame, given[0]))
+    if name in _SEARCH:
+        sought = [part for value in given[:1] for part in predicates.members_of(value) or [value]]
+        probes.compare(frame, [constant(frame, part) for part in sought])
+    return probe if name in _SAME_TEXT else Many(probe) if name in _SPLIT else UNKNOWN
+
+
 def _of_tag(
     frame: Frame, tag: Tag | TypeOf, name: str, arguments: Arguments, call: ir.Call
 ) -> Value:
@@ -204,7 +220,7 @@ def by_role(frame: Frame, receiver: Value, name: str, call: ir.Call) -> Value | 
     if isinstance(receiver, Error):
         frame.note(Event.READ, call)
         return DERIVED_ERROR
-    if not isinstance(receiver, Record) or receiver.kind == "exception":
+    if not isinstance(receiver, Record) or receiver.kind == "exception" or name in receiver.absent:
         return None
     if role is Role.COPY:
         is_mapping = receiver.kind == "object" and "copy" not in name and name != "_replace"

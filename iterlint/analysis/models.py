@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from iterlint.analysis import containers, members, methods, operators, predicates
+from iterlint.analysis import containers, jobs, members, methods, operators, predicates
 from iterlint.analysis.evidence import built, constant
-from iterlint.analysis.facts import Event
+from iterlint.analysis.facts import Consumer, Event
 from iterlint.analysis.frame import Arguments, Frame, Raised, as_element
+from iterlint.analysis.functions import call_unknown
 from iterlint.analysis.typed import resolved, with_declared
 from iterlint.analysis.values import (
     DERIVED_ERROR,
@@ -32,6 +33,7 @@ from iterlint.analysis.values import (
     Vague,
     Value,
     bounded,
+    is_undecoded,
     join,
     join_all,
     options,
@@ -86,6 +88,23 @@ def _pass_through(call: Call) -> Value:
         if other is not first:
             call.frame.pass_on(other, call.at, Event.PASSED_ON)
     return first
+
+
+def _decode(call: Call) -> Value:
+    def decoded(value: Value) -> Value:
+        if not isinstance(value, Record) or not value.is_frame:
+            return value
+        call.frame.note_consumer(Consumer(call.at, "decode"))
+        return replace(value, kind="mapping")
+
+    text = _pass_through(call)
+    return call.frame.each(text, decoded) if text.taint else text
+
+
+def _transcode(call: Call) -> Value:
+    if is_undecoded(call.argument(0)):
+        return call.argument(0)
+    return call_unknown(call.frame, call.arguments, call.at)
 
 
 def _cast(call: Call) -> Value:
@@ -308,17 +327,6 @@ def _super(call: Call) -> Value:
     return Super(call.frame.receiver(method), method.owner)
 
 
-def _submit(call: Call, position: int = 0) -> Value:
-    """A worker that is given the error runs out of sight of the caller's own checks."""
-    work = call.frame.force(call.argument(position))
-    arguments = call.arguments.skipping(position + 1)
-    try:
-        result = call.frame.call_for(work, arguments, call.at, lambda f: Job(work, f.value))
-        return Job(work, result_of(result))
-    except Raised:
-        return Job(work, UNKNOWN)
-
-
 def _schedule(call: Call) -> Value:
     return call.frame.each(call.argument(0), lambda o: o if isinstance(o, Job) else Job(UNKNOWN, o))
 
@@ -388,6 +396,8 @@ MODELS: dict[Role, Callable[[Call], Value]] = {
     Role.SLICE: lambda call: call.stream(),
     Role.LAST_ARGUMENT: _cast,
     Role.ENCODE: lambda c: operators.text_of(c.frame, [c.frame.force(c.argument(0))]),
+    Role.DECODE: _decode,
+    Role.TRANSCODE: _transcode,
     Role.NUMBER: _number,
     Role.PROCESS_OUTPUT: lambda call: Vague.PROCESS_OUTPUT,
     Role.TRACEBACK: _traceback,
@@ -416,8 +426,8 @@ MODELS: dict[Role, Callable[[Call], Value]] = {
     Role.SUPER: _super,
     Role.TYPE: lambda call: call.frame.each(call.argument(0), members.type_of),
     Role.ZIP: _zip,
-    Role.SUBMIT: _submit,
-    Role.SUBMIT_SECOND: lambda call: _submit(call, 1),
+    Role.SUBMIT: lambda call: jobs.submitted(*call),
+    Role.SUBMIT_SECOND: lambda call: jobs.submitted(*call, position=1),
     Role.SCHEDULE: _schedule,
     Role.LOG: _log,
     Role.DEBUG_LOG: lambda call: NONE,

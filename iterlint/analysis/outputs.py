@@ -34,6 +34,7 @@ from iterlint.analysis.values import (
     result_of,
 )
 from iterlint.ir import nodes as ir
+from iterlint.ir.walk import statements_in
 
 
 def summarise(frame: Frame, record: RunRecord) -> Summary:
@@ -57,12 +58,15 @@ def summarise(frame: Frame, record: RunRecord) -> Summary:
     if not record.given:
         return Summary(result)
     trace = record.given.trace
-    if result.value.taint >= Taint.TAG and not scope.is_anonymous:
-        trace = Trace(
-            trace.events, {at: c._replace(is_relay=True) for at, c in trace.consumers.items()}
-        )
+    # A comprehension that leaves items out is where they are lost.
+    is_filter = scope.is_anonymous and any(isinstance(s, ir.If) for s in statements_in(scope.body))
+    if result.value.taint >= Taint.TAG and not is_filter:
+        relays = {at: c._replace(is_relay=True) for at, c in trace.consumers.items()}
+        trace = replace(trace, consumers=relays)
     returns = record.final is not None or scope.is_generator or is_stub(scope)
-    return Summary(result, trace, returns, record.final is not None and not record.final.is_unseen)
+    if not record.final or scope.is_generator:
+        return Summary(result, trace, returns, bool(record.final and not record.final.is_unseen))
+    return Summary(result, trace, returns, not record.final.is_unseen, record.final.is_spent)
 
 
 def _with_given_error(frame: Frame, record: RunRecord) -> Value:
@@ -152,6 +156,7 @@ def _failure(
     held = result_of(value)
     if (
         origin.is_tool_response
+        or (contract.runs == "job" and not keeps_streams)
         or (stream.waiter and not trace.first(Event.WAITED_FOR))
         or (stream.is_parameter and frame.context.purpose is not Purpose.GENERAL)
     ):
@@ -229,8 +234,9 @@ def _with_annotation(frame: Frame, record: RunRecord, result: Result) -> Result:
     if not scope.is_generator:
         receiver = frame.receiver(scope) if scope.receiver_name else UNKNOWN
         value = with_declared(frame, value, annotation, receiver)
-    takes_stream = any(not (f.stream and f.stream.is_parameter) for _, f in record.flights)
-    if takes_stream or any(failure.stream for failure in result.failures):
+    taken = [failure for _, failure in record.flights if not failure.frame]
+    takes_stream = any(not (f.stream and f.stream.is_parameter) for f in taken)
+    if takes_stream or any(f.stream and not f.frame for f in result.failures):
         return Result(value, result.failures)
     return Result(value, result.failures + _stated(frame, result.value, declaration, annotation))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from iterlint.analysis import probes
 from iterlint.analysis.evidence import constant, tag_of
 from iterlint.analysis.facts import Event
 from iterlint.analysis.frame import Arguments, Frame
@@ -20,6 +21,7 @@ from iterlint.analysis.values import (
     Job,
     Lazy,
     Many,
+    Probe,
     Record,
     Residue,
     Standing,
@@ -154,6 +156,10 @@ def _equals(frame: Frame, left: Value, right: Value, at: ir.Expr) -> Value:
             return sighting(frame, False if is_none and left.truthy is not None else EITHER, at)
         case Tag():
             return _tag_among(frame, left, [right], at)
+        case Probe():
+            probes.compare(frame, [right])
+        case Record(kind="text", is_frame=True) if _is_text(right):
+            return _line_among(frame, left, [right], at)
         case TypeOf():
             return _class_among(frame, left.record, [right], at)
         case Residue.COUNT:
@@ -172,6 +178,18 @@ def _equals(frame: Frame, left: Value, right: Value, at: ir.Expr) -> Value:
     return UNDECIDED
 
 
+def _is_text(value: Value) -> bool:
+    return isinstance(value, Const | Symbol) and isinstance(value.value, str)
+
+
+def _line_among(frame: Frame, line: Record, candidates: list[Value], at: ir.Expr) -> Value:
+    """The text of a frame stands for its `event:` line too, which holds its tag."""
+    tags = [part for _, part in line.fields if isinstance(part, Tag)] or [Tag(("error",))]
+    spellings = {spelling for value in candidates for spelling in _spellings(value) or ()}
+    is_named = any(s.endswith(normalised(value)) for s in spellings for value in tags[0].values)
+    return sighting(frame, EITHER, at) if is_named else Const(False)
+
+
 def _owner(symbol: Symbol) -> str:
     return symbol.spelling.rpartition(".")[0]
 
@@ -185,7 +203,7 @@ def _whole_equals(frame: Frame, item: Record | Many, other: Value, at: ir.Expr) 
         return Const(False, Basis.OUTCOME if other.value is True else Basis.FIELD)
     if isinstance(other, Const) and isinstance(item, Record):
         return UNDECIDED if item.kind in ("text", "mapping") else Const(False, Basis.FIELD)
-    if isinstance(item, Many) or isinstance(other, Record):  # Compared with what is expected.
+    if isinstance(item, Many) or (isinstance(other, Record) and other != item):  # What is expected.
         return sighting(frame, EITHER, at)
     return UNDECIDED  # With a sentinel, say.
 
@@ -249,6 +267,9 @@ def members_of(container: Value) -> list[Value] | None:
 
 
 def _contains(frame: Frame, needle: Value, container: Value, at: ir.Expr) -> Value:
+    if isinstance(container, Probe):
+        probes.read(frame, container, needle)
+        return UNDECIDED
     if container.taint >= Taint.TAG:
         return has_part(frame, container, needle, at)
     if isinstance(container, Many) and container.is_short:
@@ -256,6 +277,9 @@ def _contains(frame: Frame, needle: Value, container: Value, at: ir.Expr) -> Val
     members = members_of(container)
     if members is not None and (needle.taint or _is_known(needle)):
         members = [constant(frame, member) for member in members]
+    if isinstance(needle, Probe):
+        probes.compare(frame, members or [container])
+        return UNDECIDED
     if isinstance(needle, Tag):
         if isinstance(container, Const) and isinstance(container.value, str):
             return matches_text(

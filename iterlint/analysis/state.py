@@ -24,6 +24,8 @@ class Flight:
     source: ir.Expr | None = None
     failure: Failure | None = None
     trace: Trace = field(default_factory=Trace)
+    #: Whether it is a frame from the wire.
+    is_frame: bool = False
 
 
 class Round(Enum):
@@ -60,6 +62,8 @@ class State:
     written: frozenset[Written] = frozenset()
     #: Whether the error has been given to a callback that the caller supplied.
     is_told: bool = False
+    #: Whether the stream has been read to its end, so that the error is no longer in it.
+    is_spent: bool = False
     #: The variables of the path that was last joined into it. Most are the same the next time.
     absorbed: dict[str, Value] | None = None
 
@@ -85,7 +89,7 @@ class State:
         return State(
             *(self.env.copy(), self.flight, self.rounds, self.emitted, self.is_unseen),
             *(self.is_singled_out, self.unrelated, self.modes, self.guard, self.written),
-            self.is_told,
+            *(self.is_told, self.is_spent),
         )
 
     def keep_only(self, names: frozenset[str]) -> None:
@@ -107,6 +111,7 @@ class State:
         self.is_unseen |= other.is_unseen
         self.is_singled_out |= other.is_singled_out
         self.is_told |= other.is_told
+        self.is_spent &= other.is_spent
         self.unrelated = _shared(self.unrelated, other.unrelated)
         self.modes = _shared(self.modes, other.modes)
         if self.flight:
@@ -119,7 +124,7 @@ class State:
 
     def _flags(self) -> tuple[object, ...]:
         return (
-            *(self.is_unseen, self.is_singled_out, self.is_told),
+            *(self.is_unseen, self.is_singled_out, self.is_told, self.is_spent),
             *(self.unrelated, self.modes, self.guard, self.written),
         )
 

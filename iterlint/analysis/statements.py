@@ -34,6 +34,7 @@ from iterlint.analysis.values import (
     Taint,
     Vague,
     Value,
+    cleared,
     disowned,
     join_all,
     options,
@@ -236,7 +237,11 @@ class Executor(Evaluator):
             while isinstance(origin, ir.Await):
                 origin = origin.operands[0]
             known = flight.trace.consumers.get(origin)
-            if known and known.kind in ("take", "value") and not isinstance(origin, ir.Name):
+            if (
+                known
+                and known.kind in ("take", "value", "decode")
+                and not isinstance(origin, ir.Name)
+            ):
                 flight.trace.consumers[origin] = self.named(known, target, value)
 
     def named(self, consumer: Consumer, target: ir.Expr, item: Value) -> Consumer:
@@ -301,6 +306,8 @@ class Executor(Evaluator):
 
     def _return(self, expr: ir.Expr) -> None:
         value = self.evaluate(expr)
+        if self.state.is_spent and isinstance(value, Many) and value.after_error:
+            value = cleared(value)
         if self.scope.is_generator or self._is_watching:
             self.pass_on(value, expr, Event.PASSED_ON)
             return

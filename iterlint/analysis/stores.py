@@ -26,6 +26,7 @@ from iterlint.analysis.values import (
     Taint,
     Vague,
     Value,
+    is_undecoded,
     join,
     join_all,
     options,
@@ -46,6 +47,8 @@ def assign(frame: Frame, target: ir.Expr, value: Value, origin: ir.Expr) -> None
             _unpack(frame, target, value, origin)
         case ir.Starred():
             assign(frame, target.operands[0], value, origin)
+        case ir.Attr() if value.taint and _is_buffer(frame, target, value):
+            _fill_buffer(frame, target, value)
         case ir.Attr():
             frame.watch(target, value)
             frame.note_written(target)
@@ -83,15 +86,29 @@ def _unpack(frame: Frame, target: ir.Display, value: Value, origin: ir.Expr) -> 
         assign(frame, part, take(frame) if is_ready else frame.later(part, "slot", take), origin)
 
 
+def _is_buffer(frame: Frame, target: ir.Attr, value: Value) -> bool:
+    """Whether an attribute holds text from the wire, which this very function goes on to cut up."""
+    reads = frame.body.attributes_of(ir.last_name(target.base))
+    return is_undecoded(value) and any(read.name == target.name for read in reads)
+
+
+def _fill_buffer(frame: Frame, target: ir.Attr, value: Value) -> None:
+    name, env = ir.last_name(target.base), frame.state.env
+    if isinstance(holder := frame.force(env.get(name, UNKNOWN)), Record):
+        env[name] = holder.with_field(target.name, value)
+    else:
+        frame.pass_on(value, target, Event.PASSED_ON)
+
+
 def _put(frame: Frame, place: ir.Expr, key: Value, value: Value, is_attribute: bool) -> None:
     holder = frame.evaluate(place) if value.taint or key.taint else held_locally(frame, place)
     if holder is None:
         return
     if isinstance(holder, Lazy | Param) and not (value.taint or key.taint):
-        if is_attribute and isinstance(place, ir.Name):
-            name = str(containers.key_of(key))
+        is_setting = isinstance(key, Const) and isinstance(value, Const) and value.value is True
+        if (is_attribute or is_setting) and isinstance(place, ir.Name):
             frame.state.env[place.id] = frame.later(
-                place, "patch", lambda f: _patched(f, holder, name, value)
+                place, "patch", lambda f: _patched(f, holder, key, value, is_attribute)
             )
         return
     key = constant(frame, key)
@@ -112,8 +129,13 @@ def held_locally(frame: Frame, place: ir.Expr) -> Value | None:
     return holder.get(key) if isinstance(holder, Record) else None
 
 
-def _patched(frame: Frame, holder: Value, name: str, value: Value) -> Value:
-    return frame.each(holder, lambda o: _with_entry(frame, o, Const(name), value, True))
+def _patched(frame: Frame, holder: Value, key: Value, value: Value, is_attribute: bool) -> Value:
+    def patch(option: Value) -> Value:
+        if not is_attribute and not isinstance(option, Record):  # `options["stream"] = True`
+            option = Record("mapping")
+        return _with_entry(frame, option, key, value, is_attribute)
+
+    return frame.each(holder, patch)
 
 
 def _with_entry(frame: Frame, holder: Value, key: Value, value: Value, is_attribute: bool) -> Value:

@@ -30,6 +30,8 @@ def reads_failure_state(
         state = set().union(*[_set_by(analysis, classes, change) for change in changes])
         for use in later:
             is_called = isinstance(use.parent, ir.Call) and use.parent.func is use
+            if is_called and use.parent and body.is_discarded(use.parent):
+                continue
             if (use.name in state and not is_called) or state & _read_by(
                 analysis, classes, use.name
             ):

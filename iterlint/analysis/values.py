@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from typing import Any, TypeAlias
@@ -156,6 +156,14 @@ class Tag(Value):
     taint = Taint.TAG
 
 
+@dataclass(slots=True, unsafe_hash=True)
+class Probe(Value):
+    """Any frame of a wire stream, or a part of one. It shows what the code reads of those."""
+
+    path: tuple[str, ...] = ()
+    taint = Taint.TAG
+
+
 class Standing(Enum):
     PLAIN = auto()
     #: The code has built something that looks like an error.
@@ -190,6 +198,8 @@ class Record(Value):
     is_own: bool = False
     #: Whether tests of which fields it has are left open, to see what lies behind them.
     is_unguarded: bool = False
+    #: Whether it is an error frame from the wire. It is of the kind "text" until it is decoded.
+    is_frame: bool = False
     taint: Taint = field(init=False, compare=False)
     size: int = field(init=False, compare=False)
 
@@ -403,6 +413,32 @@ class Lazy(Value):
 
 def options(value: Value) -> tuple[Value, ...]:
     return value.options if type(value) is Union else (value,)
+
+
+def parts_of(value: Value) -> list[Value]:
+    match value:
+        case Union():
+            return list(value.options)
+        case Record():
+            return [part for _, part in value.fields]
+        case Many():
+            return [value.values or value.element]
+    return []
+
+
+def frames_in(value: Value) -> Iterator[Record | Probe]:
+    """The frames from the wire that a value is or holds."""
+    if isinstance(value, Probe) or (isinstance(value, Record) and value.is_frame):
+        yield value
+    elif value.taint:
+        for part in parts_of(value):
+            yield from frames_in(part)
+
+
+def is_undecoded(value: Value) -> bool:
+    """Whether it has to do with frames from the wire, and only with their text."""
+    kinds = {f.kind if isinstance(f, Record) else f.path or "text" for f in frames_in(value)}
+    return kinds == {"text"}
 
 
 def bounded(value: Value) -> Value:

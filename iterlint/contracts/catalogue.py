@@ -12,7 +12,13 @@ import tomli
 from iterlint.contracts import CONFIG_KEYS
 from iterlint.contracts.model import Contract
 from iterlint.contracts.roles import Role
-from iterlint.contracts.schema import IDENTITY_KEYS, STREAM_KEYS, dotted_names, read_contract
+from iterlint.contracts.schema import (
+    IDENTITY_KEYS,
+    STREAM_KEYS,
+    SUBJECT_KEYS,
+    dotted_names,
+    read_contract,
+)
 from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 
@@ -47,7 +53,11 @@ class Catalogue:
             for table, library, version in self._entries.values()
         ]
         self._calls = {name for contract in self.contracts for name in contract.calls}
-        self._index([contract for contract in self.contracts if contract.enabled])
+        enabled = [contract for contract in self.contracts if contract.enabled]
+        #: The wire protocols that are switched on, the user's first.
+        self.protocols = sorted([c for c in enabled if c.protocol], key=lambda c: bool(c.library))
+        self._check_transports()
+        self._index([c for c in map(self._with_frames, enabled) if c.errors or not c.transport])
 
     def canonical(self, name: str) -> str:
         """The one name by which the catalogue knows a dotted name."""
@@ -86,9 +96,7 @@ class Catalogue:
             name = table.get("id", str, table.where)
             if name in self._entries:
                 self._change(name, table)
-            elif "id" in table and not any(
-                k in table for k in ("calls", "call-shapes", "item-types")
-            ):
+            elif "id" in table and not any(key in table for key in SUBJECT_KEYS):
                 hint = suggestion(name, self._entries)
                 table.reject("id", f"names the unknown stream `{name}`{hint}")
             else:
@@ -112,6 +120,24 @@ class Catalogue:
         inherited = {key: value for key, value in model.items() if key not in IDENTITY_KEYS}
         return Table({**inherited, **table.values}, table.where, STREAM_KEYS)
 
+    def _check_transports(self) -> None:
+        known = {contract.transport.name for contract in self.contracts if contract.transport}
+        for table, _, _ in self._entries.values():
+            for name in set(table.strings("over")) - known:
+                table.reject(
+                    "over", f"names the unknown transport `{name}`{suggestion(name, known)}"
+                )
+
+    def _with_frames(self, contract: Contract) -> Contract:
+        """A transport can deliver the error frame of any protocol that goes over it."""
+        if not contract.transport:
+            return contract
+        name = contract.transport.name
+        carried = [c for c in self.protocols if c.protocol and name in c.protocol.transports]
+        # What follows the frame is not known yet, and a decoder may need the next line to use it.
+        forms = {f.shape: f._replace(after_error="unknown") for c in carried for f in c.errors}
+        return contract._replace(errors=tuple(forms.values()))
+
     def _index(self, enabled: list[Contract]) -> None:
         self.roles = {self.canonical(name): role for name, role in self.roles.items()}
         #: By canonical name, the user's first. A name that only has contracts which are switched
@@ -121,6 +147,7 @@ class Catalogue:
         }
         self.by_method: dict[str, list[Contract]] = {}
         self.by_item_type: dict[str, Contract] = {}
+        self.by_stream_type: dict[str, list[Contract]] = {}
         for contract in sorted(enabled, key=lambda contract: bool(contract.library)):
             for name in dict.fromkeys(self.canonical(name) for name in contract.calls):
                 self.by_call[name].append(contract)
@@ -128,6 +155,8 @@ class Catalogue:
                 self.by_method.setdefault(method, []).append(contract)
             for name in contract.item_types:
                 self.by_item_type.setdefault(self.canonical(name), contract)
+            for name in contract.stream_types:
+                self.by_stream_type.setdefault(self.canonical(name), []).append(contract)
         #: The calls that run or wait for their arguments, whether or not their contracts are on.
         self.runners = {
             self.canonical(name): contract
@@ -135,11 +164,27 @@ class Catalogue:
             for name in contract.calls
             if contract.runs != "nothing"
         }
-        #: The classes and modules that producers belong to.
-        self.owners = {name.rpartition(".")[0] for name in self.by_call}
+        #: The classes and modules that producers belong to, each with its library.
+        self.owners = {
+            self.canonical(name).rpartition(".")[0]: contract.library
+            for contract in self.contracts
+            for name in contract.calls
+        }
+        #: The methods that give one piece of a response at a time.
+        self.frame_readers = {
+            shape.attributes[-1]
+            for contract in enabled
+            if contract.transport and contract.delivery == "value"
+            for shape in contract.call_shapes
+        }
+        #: The last names of the calls that start a job and give its future.
+        self.job_starters = {
+            name.rpartition(".")[2] for c in enabled if c.runs == "job" for name in c.calls
+        }
         #: Every name that leads somewhere in the catalogue.
         self.prefixes: set[str] = set()
-        for name in (*self.by_call, *self.by_item_type, *self.aliases, *self.roles):
+        types = (*self.by_item_type, *self.by_stream_type)
+        for name in (*self.by_call, *types, *self.aliases, *self.roles):
             while name and name not in self.prefixes:
                 self.prefixes.add(name)
                 name = name.rpartition(".")[0]

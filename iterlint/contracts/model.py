@@ -13,8 +13,11 @@ AfterError = Literal["stops", "continues", "mixed", "raises", "unknown"]
 Delivery = Literal["stream", "list", "value"]
 #: The name of the rule that reports a result which nobody uses.
 Dropped = Literal["stream-never-iterated", "results-discarded", "error-swallowed", "allowed"]
-Runs = Literal["nothing", "futures", "awaitables", "function"]
+#: "function" is called for each of some inputs, and "job" once, for a future.
+Runs = Literal["nothing", "futures", "awaitables", "function", "job"]
 ConditionTest = Literal["true", "false", "absent", "equals", "differs"]
+#: The last part of a call shape that stands for a loop over an attribute.
+ITERATION = "__iter__"
 
 
 class Place(Protocol):
@@ -30,8 +33,12 @@ class Condition(NamedTuple):
     argument: str
     test: ConditionTest
     value: object = None
-    position: int | None = None
+    #: By the last name of the call. "" stands for every call.
+    positions: tuple[tuple[str, int], ...] = ()
     default: object = None
+
+    def position_in(self, call: str) -> int | None:
+        return next((at for name, at in self.positions if name in ("", call)), None)
 
     def holds_for(self, value: object) -> bool:
         if self.test in ("true", "false"):
@@ -53,16 +60,50 @@ class ErrorForm(NamedTuple):
     endless: bool = False
     #: The `yield` or annotation in the project that emits the error.
     emitter: Place | None = None
+    #: The check for a loop that unpacks its items, if `check` cannot be used there.
+    unpacked_check: str = ""
+    #: Statements to put before and after the loop, for a check that only remembers the error.
+    before: str = ""
+    after: str = ""
 
 
 class CallShape(NamedTuple):
     """A call that is distinctive enough to stand for a producer when its receiver is not known."""
 
-    #: The last attributes of the callee, such as `("api", "pull")`.
+    #: The last attributes of the callee, such as `("api", "pull")`. A call among them has "()".
     attributes: tuple[str, ...]
     keywords: tuple[str, ...]
     #: Whether only asynchronous code can be calling it.
     is_async: bool = False
+    #: A package that the file must import.
+    imports: str = ""
+
+
+class Fingerprint(NamedTuple):
+    """What code reads of the frames of one protocol, and of no other."""
+
+    #: All of these paths, without list indexes: `choices.delta`.
+    keys: tuple[str, ...] = ()
+    #: Any of these, if there are some. A last `*` stands for any ending.
+    tags: tuple[str, ...] = ()
+
+
+class WireProtocol(NamedTuple):
+    """How to know a stream of JSON frames by the code that decodes it."""
+
+    title: str
+    fingerprints: tuple[Fingerprint, ...]
+    transports: tuple[str, ...]
+    #: Keys in which some services report errors instead.
+    vendor_keys: tuple[str, ...] = ()
+
+
+class Transport(NamedTuple):
+    """A stream of undecoded frames, of any protocol."""
+
+    name: str
+    #: Where in an item the text is. With none, it is the item.
+    frame_at: tuple[Key, ...] = ()
 
 
 class ToolErrors(NamedTuple):
@@ -93,6 +134,10 @@ class Contract(NamedTuple):
     call_shapes: tuple[CallShape, ...] = ()
     #: Classes that make a stream of any iterator which is annotated with them.
     item_types: tuple[str, ...] = ()
+    #: Classes that make a stream of any parameter which is annotated with them.
+    stream_types: tuple[str, ...] = ()
+    protocol: WireProtocol | None = None
+    transport: Transport | None = None
     when: tuple[Condition, ...] = ()
     delivery: Delivery = "stream"
     #: Where in the call's result the items are.
@@ -107,6 +152,8 @@ class Contract(NamedTuple):
     enabled: bool = True
     library: str = ""
     version: str = ""
+    #: Where the library's behaviour was read.
+    source: str = ""
 
     @property
     def after_error(self) -> AfterError:

@@ -11,6 +11,11 @@ class Role(Enum):
     LAST_ARGUMENT = "last-argument"
     COPY = "copy"  # A copy of its receiver.
     ENCODE = "encode"  # Its argument or receiver, as text.
+    DECODE = "decode"  # What its argument, which is JSON, stands for.
+    TRANSCODE = "transcode"  # Its argument, which is bytes, as text.
+    FROM_MAPPING = "from-mapping"  # An instance of its class, with the fields of a dict.
+    SAME_STREAM = "same-stream"  # The stream that it is a method of.
+    DRAIN = "drain"  # Nothing: it reads the stream that it is a method of to its end.
     NUMBER = "number"
     PROCESS_OUTPUT = "process-output"
     TRACEBACK = "traceback"  # A description of the exception that is being handled.
@@ -49,6 +54,7 @@ class Role(Enum):
     SCHEDULE = "schedule"  # Turns an awaitable into a future.
     ASK = "ask"  # Takes a future's result or exception.
     CANCEL = "cancel"
+    JOIN = "join"  # Waits until a pool has done its work.
     CANNOT_FAIL = "cannot-fail"
     SUPPRESS = "suppress"
 

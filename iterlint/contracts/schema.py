@@ -14,24 +14,30 @@ from iterlint.contracts.model import (
     Delivery,
     Dropped,
     ErrorForm,
+    Fingerprint,
     Runs,
     ToolErrors,
+    Transport,
+    WireProtocol,
 )
-from iterlint.contracts.shapes import ELEMENTS, Fault, Item, Key, Known, Shape, Tag
+from iterlint.contracts.shapes import ELEMENTS, Fault, Item, Key, Known, Shape, Successes, Tag
 from iterlint.contracts.table import Table
 from iterlint.errors import UsageError
 
-STREAM_KEYS = (
-    *("id", "like", "enabled", "calls", "call-shapes", "item-types", "when", "delivery", "at"),
-    *("errors", "after-error", "endless", "dropped", "settled-by", "runs"),
-    *("tool-errors", "note"),
-)
+#: A contract needs one of these, to say which streams it is about.
+SUBJECT_KEYS = ("calls", "call-shapes", "item-types", "stream-types", "fingerprints")
 #: What `like` does not copy: these say which calls a contract is about, not how they behave.
-IDENTITY_KEYS = ("id", "like", "enabled", "calls", "call-shapes", "item-types", "when")
+IDENTITY_KEYS = ("id", "like", "enabled", *SUBJECT_KEYS, "when", "source")
+STREAM_KEYS = (
+    *IDENTITY_KEYS,
+    *("delivery", "at", "errors", "after-error", "endless", "dropped", "settled-by", "runs"),
+    *("tool-errors", "note", "title", "over", "vendor-keys", "carries", "frame-at"),
+)
 _ERROR_KEYS = (
     *("read", "false-on-error", "tag", "values", "success", "classes", "instance-of"),
     *("exception", "exception-classes", "truth-tells", "missing", "none", "known"),
-    *("absent", "mapping", "closed", "length", "secondary", "channel", "check"),
+    *("absent", "mapping", "closed", "length", "secondary", "successes", "success-count"),
+    *("channel", "check", "unpacked-check", "before", "after"),
 )
 _TOOL_KEYS = (
     *("read", "known", "agent-arguments", "tools-argument", "hosted-tools", "watcher-arguments"),
@@ -64,10 +70,14 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
                 tuple(entry.required("method").split(".")),
                 entry.strings("keywords"),
                 entry.get("async", bool, False),
+                entry.get("imports", str, ""),
             )
-            for entry in table.tables("call-shapes", ("method", "keywords", "async"))
+            for entry in table.tables("call-shapes", ("method", "keywords", "async", "imports"))
         ),
         item_types=dotted_names(table, "item-types"),
+        stream_types=dotted_names(table, "stream-types"),
+        protocol=_protocol(table),
+        transport=_transport(table),
         when=tuple(_condition(entry) for entry in table.tables("when", _CONDITION_KEYS)),
         delivery=delivery,
         at=_path(table, "at", table.get("at", str, ".")),
@@ -79,10 +89,13 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
         enabled=table.get("enabled", bool, True),
         library=library,
         version=version,
+        source=table.get("source", str, ""),
     )
-    if not (contract.calls or contract.call_shapes or contract.item_types):
-        table.reject("calls", "is required, unless `call-shapes` or `item-types` is given")
-    if "errors" not in table and contract.enabled:
+    if not any(table.values.get(key) for key in SUBJECT_KEYS):
+        table.reject("calls", f"is required, or one of `{'`, `'.join(SUBJECT_KEYS[1:])}`")
+    if contract.protocol and not all(map(_is_frame, contract.errors)):
+        table.reject("errors", "must describe JSON objects, with `mapping = true`")
+    if "errors" not in table and contract.enabled and not contract.transport:
         table.reject("errors", "is required; write `errors = []` for a stream that raises")
     return contract
 
@@ -93,6 +106,44 @@ def dotted_names(table: Table, key: str) -> tuple[str, ...]:
         if "." not in name or not all(part.isidentifier() for part in name.split(".")):
             table.reject(key, f"must hold full names such as `package.module.name`, not `{name}`")
     return names
+
+
+def _protocol(table: Table) -> WireProtocol | None:
+    fingerprints = []
+    for entry in table.tables("fingerprints", ("keys", "tags")):
+        fingerprints.append(Fingerprint(entry.strings("keys"), entry.strings("tags")))
+        if not any(fingerprints[-1]):
+            entry.reject("keys", "is required, unless `tags` is given")
+    if not fingerprints:
+        return None
+    return WireProtocol(
+        table.get("title", str, "a known protocol"),
+        tuple(fingerprints),
+        table.strings("over") or ("http",),
+        table.strings("vendor-keys"),
+    )
+
+
+def _is_frame(form: ErrorForm) -> bool:
+    return isinstance(form.shape, Item) and form.shape.kind == "mapping"
+
+
+def _transport(table: Table) -> Transport | None:
+    if "carries" not in table:
+        return None
+    places = [_path(table, "frame-at", text) for text in table.strings("frame-at")]
+    if any(len(place) != 1 for place in places):
+        table.reject("frame-at", "must hold attributes or slots, not paths")
+    return Transport(table.required("carries"), tuple(place[0] for place in places))
+
+
+def _positions(condition: Table) -> tuple[tuple[str, int], ...]:
+    by_call = condition.values.get("position")
+    if not isinstance(by_call, dict):
+        position = condition.count("position")
+        return () if position is None else (("", position),)
+    table = Table(by_call, f"{condition.where}.position", by_call)
+    return tuple((name, table.count(name) or 0) for name in by_call)
 
 
 def _condition(table: Table) -> Condition:
@@ -108,7 +159,7 @@ def _condition(table: Table) -> Condition:
         table.required("argument"),
         test,
         _constant(table, test, table.values.get(test)),
-        table.count("position"),
+        _positions(table),
         _constant(table, "default", table.values.get("default")),
     )
 
@@ -147,6 +198,9 @@ def _leaves(table: Table) -> list[tuple[tuple[Key, ...], Shape]]:
     if not leaves and "classes" not in table:
         raise UsageError(f"`{table.where}` needs one of `classes`, `{'`, `'.join(shapes)}`")
     leaves += [(_path(table, "none", text), Known(None)) for text in table.strings("none")]
+    for key in ("successes", "success-count"):
+        shape = Successes(is_count=key == "success-count")
+        leaves += [(_path(table, key, text), shape) for text in table.strings(key)]
     for text, value in table.get("known", dict, {}).items():
         leaves.append((_path(table, "known", text), Known(_constant(table, "known", value))))
     return leaves
@@ -164,6 +218,15 @@ def _tree(leaves: list[tuple[tuple[Key, ...], Shape]], mapping: bool) -> Shape:
     return Item("mapping" if mapping and ELEMENTS not in branches else "object", fields)
 
 
+def _lacking(item: Item, path: tuple[Key, ...]) -> Item:
+    if len(path) < 2:
+        return item._replace(absent=(*item.absent, *map(str, path)))
+    parts = dict(item.fields)
+    inner = parts.get(path[0])
+    parts[path[0]] = _lacking(inner if isinstance(inner, Item) else Item(), path[1:])
+    return item._replace(fields=tuple(parts.items()))
+
+
 def _error_form(table: Table) -> ErrorForm:
     shape = _tree(_leaves(table), table.get("mapping", bool, False))
     if isinstance(shape, Item) and shape.kind != "exception":
@@ -172,14 +235,18 @@ def _error_form(table: Table) -> ErrorForm:
             classes=table.strings("instance-of"),
             closed=table.get("closed", bool, False),
             length=table.count("length"),
-            absent=table.strings("absent"),
         )
+        for text in table.strings("absent"):
+            shape = _lacking(shape, _path(table, "absent", text))
     channel, check = describe(shape)
     return ErrorForm(
         shape,
         table.get("channel", str, channel),
         table.get("check", str, check),
         secondary=table.get("secondary", bool, False),
+        unpacked_check=table.get("unpacked-check", str, ""),
+        before=table.get("before", str, ""),
+        after=table.get("after", str, ""),
     )
 
 

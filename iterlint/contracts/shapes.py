@@ -37,6 +37,12 @@ class Tag(NamedTuple):
     symbol: str = ""
 
 
+class Successes(NamedTuple):
+    """A list of what did not fail, or the number of those."""
+
+    is_count: bool
+
+
 class Item(NamedTuple):
     """A value with parts."""
 
@@ -56,4 +62,4 @@ class Item(NamedTuple):
 
 
 #: `None` stands for a value that nothing is known about.
-Shape: TypeAlias = "Fault | Known | Tag | Item | None"
+Shape: TypeAlias = "Fault | Known | Tag | Successes | Item | None"

@@ -7,8 +7,9 @@ from functools import partial
 
 from iterlint.analysis.exports import exports_of_function, exports_of_name, gives_stream
 from iterlint.analysis.frame import Everything
+from iterlint.analysis.judging import check_scope
 from iterlint.analysis.summaries import Summaries
-from iterlint.analysis.verdicts import ScopeFacts, check_scope
+from iterlint.analysis.verdicts import ScopeFacts
 from iterlint.contracts.describe import ITEM
 from iterlint.contracts.model import Contract
 from iterlint.engine.focus import Focus, LeadNames
@@ -152,7 +153,8 @@ def _finding(report: Report) -> Finding:
 
 
 def _streams(facts: ScopeFacts) -> Iterator[StreamRecord]:
-    own = [f.stream for f in facts.result.failures if f.stream and f.form and not f.exemption]
+    certain = [f for f in facts.result.failures if f.form and not (f.exemption or f.frame)]
+    own = [failure.stream for failure in certain if failure.stream]
     if own and not facts.scope.is_anonymous:
         yield _record(facts.producer_name, own[0].contract)
     for verdict in facts.verdicts:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from iterlint.analysis.frame import Everything
+from iterlint.analysis.functions import is_stub
 from iterlint.analysis.values import Bound, Class, Function, Overrides, Value, options
 from iterlint.ir import nodes as ir
 from iterlint.ir.body import Body
@@ -23,14 +24,17 @@ class LeadNames(NamedTuple):
     own: set[str]
     #: Whether one is a class whose instances are streams, so that any parameter may be one.
     has_stream_classes: bool
+    #: The attributes that matter only where a `for` statement iterates them.
+    iterables: set[str]
 
     @classmethod
     def of(cls, leads: Collection[Lead]) -> LeadNames:
         return cls(
-            {lead.name for lead in leads if lead.name},
-            {lead.name for lead in leads if lead.kind != "attribute"},
+            {lead.name for lead in leads if lead.name and lead.kind != "iterable"},
+            {lead.name for lead in leads if lead.kind not in ("attribute", "iterable")},
             {lead.name for lead in leads if not lead.is_catalogued},
             any(lead.kind == "class" for lead in leads),
+            {lead.name for lead in leads if lead.kind == "iterable"},
         )
 
 
@@ -40,6 +44,7 @@ class Focus(Everything):
     ) -> None:
         """`outer` holds the functions around it. What their variables hold is not judged here."""
         self._leads = leads
+        self._body = body
         self._gives_stream = gives_stream
         self._ruled_out: set[ir.Expr] = set()
         #: By variable, the expressions that its value may come from.
@@ -115,7 +120,8 @@ class Focus(Everything):
         leads = self._leads
         match expr:
             case ir.Attr():
-                return expr.name in leads.every
+                is_iterated = expr.name in leads.iterables and self._body.is_iterated(expr)
+                return is_iterated or expr.name in leads.every
             case ir.Name() if expr.scope.is_namespace:
                 return expr.id in leads.every
             case ir.Name():
@@ -141,4 +147,6 @@ def _parts(expr: ir.Expr) -> Iterator[ir.Expr]:
 def _is_of_project(callee: Value) -> bool:
     if isinstance(callee, Bound):
         return all(map(_is_of_project, options(callee.callee)))
-    return isinstance(callee, Function | Overrides | Class)
+    if isinstance(callee, Function):
+        return not is_stub(callee.scope)
+    return isinstance(callee, Overrides | Class)

@@ -71,6 +71,17 @@ class Body:
         return [expr for expr in self.expressions if isinstance(expr, ir.Call)]
 
     @cached_property
+    def assigned(self) -> dict[str, list[ir.Expr]]:
+        """By variable, the expressions that it is set to."""
+        found: dict[str, list[ir.Expr]] = {}
+        for statement in statements_in(self.block):
+            if isinstance(statement, ir.Assign) and statement.value:
+                for target in statement.targets:
+                    if isinstance(target, ir.Name):
+                        found.setdefault(target.id, []).append(statement.value)
+        return found
+
+    @cached_property
     def node_of(self) -> dict[ir.Expr, cfg.Node]:
         """The node that evaluates each outermost expression."""
         return {value: node for node in reversed(self.graph.nodes) for value in node.values}
@@ -217,6 +228,10 @@ class Body:
         while isinstance(expr.parent, ir.Await):
             expr = expr.parent
         return isinstance(getattr(self.node_of.get(expr), "statement", None), ir.Evaluate)
+
+    def is_iterated(self, expr: ir.Expr) -> bool:
+        """Whether an expression is the iterable of a `for` statement."""
+        return not expr.parent and isinstance(self.node_of.get(expr), cfg.LoopStart)
 
     def yields_in(self, loop: cfg.Loop) -> bool:
         return self.scope.is_generator and self._facts_of(loop).yields

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from iterlint.errors import SourceError
 from iterlint.ir import nodes as ir
 from iterlint.ir.parse import ParsedPiece, is_valid_on_host
-from iterlint.ir.walk import names_bound_in
+from iterlint.ir.walk import definitions_in, names_bound_in, statements_in
 from iterlint.source import filters
 from iterlint.source.outline import Outline, Piece
 from iterlint.source.read import read_source
@@ -62,6 +62,16 @@ class File:
         """The pieces that may call something by this name, unless there are more than `most`."""
         pieces = filters.calling(self.outline, name)
         return self._all(pieces) if len(pieces) <= most else ()
+
+    def imports(self, package: str) -> bool:
+        """Whether it has an import of a top-level package, or from one."""
+        block = self._all(filters.importing(self.outline, package))
+        blocks = [block, *[scope.body for scope in definitions_in(block)]]
+        return any(
+            isinstance(statement, ir.Import) and statement.module.partition(".")[0] == package
+            for inner in blocks
+            for statement in statements_in(inner)
+        )
 
     def own_statements(self, scope: ir.Scope) -> ir.Block:
         """What a scope runs. For a module or class, that leaves out its definitions."""

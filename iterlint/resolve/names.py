@@ -154,6 +154,8 @@ class Names:
                     found = self._catalogue.canonical(f"{statement.module}.{name}")
                     if found in self._catalogue.prefixes:
                         return Library(found)
+                    if name in sys.stdlib_module_names:  # It has come along with the rest.
+                        return Library(name)
             if file.declaring_global(name):
                 return Variable(module, name)
         return Library(f"builtins.{name}")

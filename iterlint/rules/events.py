@@ -177,7 +177,7 @@ default.""",
 def lost_event(verdict: Verdict) -> Report:
     """ITL201 and ITL204."""
     reader = wording.reader(verdict)
-    if verdict.stream.contract.runs == "futures":
+    if verdict.stream.contract.runs in ("futures", "job"):
         return wording.report(EXCEPTION_ITEM_UNCHECKED, verdict, f"which {reader} never asks for")
     rule = (
         EXCEPTION_ITEM_UNCHECKED if _holds_exception(verdict.form.shape) else EVENT_ERROR_UNCHECKED

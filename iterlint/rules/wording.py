@@ -25,6 +25,8 @@ def report(rule: Rule, verdict: Verdict, ending: str, form: ErrorForm | None = N
     """A report whose message names the producer and the channel, and goes on with `ending`."""
     form = form or verdict.form
     verb = "may hold" if verdict.stream.is_parameter else "reports"
+    if protocol := verdict.stream.contract.protocol:
+        verb = f"looks like {protocol.title} and {verb}"
     message = f"`{verdict.stream.name}` {verb} failures {_where(verdict, form)}, {ending}"
     return Report(
         rule, verdict.site, message, note(verdict, form), advice(verdict, form), form.emitter
@@ -63,24 +65,33 @@ def note(verdict: Verdict, form: ErrorForm | None = None) -> str:
 
 def advice(verdict: Verdict, form: ErrorForm | None = None) -> str:
     form = form or verdict.form
-    consumer, check = verdict.consumer, fill(form.check, verdict)
-    slots = _slot_names(verdict) if _needs_only_slots(form.check) else ()
+    consumer, template = verdict.decoder or verdict.consumer, _check(verdict, form)
+    check = fill(template, verdict)
+    slots = _slot_names(verdict) if _needs_only_slots(template) else ()
     if slots:
         naming = "" if slots == consumer.slot_names else f"unpack `{', '.join(slots)}`, and "
     else:
         name = _item_name(verdict)
         naming = "" if name == consumer.item_name else f"name the item `{name}`, and "
+    start = f"begin the loop with `{check}`"
+    if form.after:
+        start = f"put `{form.before}` before the loop, {start}, and follow it with `{form.after}`"
     if consumer.kind == "loop":
-        return f"{naming}begin the loop with `{check}`"
+        return f"{naming}{start}"
     if consumer.kind == "comprehension":
-        return (
-            f"make it a `for` loop, {naming}".removesuffix("and ")
-            + f"and begin the loop with `{check}`"
-        )
+        return f"make it a `for` loop, {naming}".removesuffix("and ") + f"and {start}"
+    if consumer.kind == "decode":
+        return f"{naming.replace('item', 'frame', 1)}follow its decoding with `{check}`"
+    if form.after:
+        check = f"{form.before}`, `{check}` for each item, and then `{form.after}"
     if consumer.kind in ("take", "value"):
         return f"{naming.replace('the item', 'the result')}follow the call with `{check}`"
     items = "futures" if verdict.stream.contract.runs == "futures" else "items"
     return f"loop over the {items} as `{', '.join(slots) or _item_name(verdict)}`, with `{check}`"
+
+
+def _check(verdict: Verdict, form: ErrorForm) -> str:
+    return (verdict.consumer.slot_names and form.unpacked_check) or form.check
 
 
 def _needs_only_slots(template: str) -> bool:
@@ -104,6 +115,8 @@ def _for_slots(template: str) -> str:
 
 
 def _item_name(verdict: Verdict) -> str:
+    if decoder := verdict.decoder:
+        return decoder.item_name or "frame"
     name = verdict.consumer.item_name
     default = "result" if verdict.stream.contract.delivery == "value" else "item"
     return name if name.strip("_") and verdict.consumer.kind != "collect" else default
@@ -112,7 +125,7 @@ def _item_name(verdict: Verdict) -> str:
 def _slot_names(verdict: Verdict) -> tuple[str, ...]:
     """The names that the item is unpacked into, with a real one for each that the check needs."""
     names = list(verdict.consumer.slot_names)
-    needed = sorted(set(slots_in(verdict.form.check + verdict.form.channel)))
+    needed = sorted(set(slots_in(_check(verdict, verdict.form) + verdict.form.channel)))
     if not needed or needed[-1] >= len(names) or not all(names):
         return ()
     is_flag = verdict.form.check.startswith("if not")

@@ -25,6 +25,7 @@ _NO_STREAM = re.compile(r"@(?:\w+\.)*(?:(?:async)?contextmanager|fixture)\b")
 _OPENING = re.compile(r"[\s)]*\(")
 _LAST_WORD = re.compile(r"(?<![\w.])(\w+)\.\Z")
 _ALIAS = re.compile(r"=[ (]*(?!None|True|False)[^\W\d][\w.]*[ )]*\n")
+_END_OF_HEADER = re.compile(r"[\s)]*:")
 _BRACKET = re.compile(r"[()]")
 # `x = `, `x: T`, `x, y = `, `as x:`, `x += `, `x[k] = ` and `x.append(`, but not `x == ` or `x.y`.
 _STORE = re.compile(r"\s*(?:(?:\(.*\)\s*|[-+|])?=(?!=)|[:,)]|in\b|\.\s*(?:append|add|insert|put))")
@@ -100,6 +101,16 @@ def defining(outline: Outline, name: str) -> list[Piece]:
     return list(dict.fromkeys(map(outline.piece_at, found)))
 
 
+def importing(outline: Outline, package: str) -> list[Piece]:
+    masked = outline.mask
+    found = [
+        a
+        for a in outline.occurrences(package)
+        if _before(masked, a).endswith(("from", "import", ","))
+    ]
+    return list(dict.fromkeys(map(outline.piece_at, found)))
+
+
 def calling(outline: Outline, name: str) -> list[Piece]:
     masked = outline.mask
     found = [at for at in outline.occurrences(name) if _OPENING.match(masked, at + len(name))]
@@ -117,6 +128,15 @@ def _with_lead(outline: Outline, lead: Lead) -> Iterator[Piece]:
     if lead.kind == "item type":
         found = _ITERABLE.finditer(outline.text)
         yield from (outline.piece_at(at.start()) for at in found if lead.name in at[1])
+        return
+    if lead.kind == "iterable":
+        for at in outline.occurrences(lead.name):
+            is_last = _is_attribute(outline.mask, at) and _END_OF_HEADER.match(
+                outline.mask, at + len(lead.name)
+            )
+            header = outline.mask[max(at - _LOOK_BACK, 0) : at].rpartition(":\n")[2]
+            if is_last and _has_context(header, lead):
+                yield outline.piece_at(at)
         return
     for at in outline.mentions(lead.name):
         if not outline.is_code(at):

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from iterlint.contracts.catalogue import Catalogue
-from iterlint.contracts.model import Condition, Contract
+from iterlint.contracts.model import ITERATION, CallShape, Condition, Contract
 
 #: "name" is any mention, and "attribute" one after a dot. "class" brings in a subclass's methods
-#: too. "item type" is one among an iterator's type arguments. "everything" has no name.
-LeadKind = Literal["name", "attribute", "class", "item type", "everything"]
+#: too. "item type" is one among an iterator's type arguments. "iterable" is an attribute that a
+#: `for` statement iterates. "everything" has no name.
+LeadKind = Literal["name", "attribute", "class", "item type", "iterable", "everything"]
 
 
 class Lead(NamedTuple):
@@ -32,10 +33,8 @@ EVERYTHING = Lead("", "everything")
 
 
 def catalogue_leads(catalogue: Catalogue) -> Iterator[Lead]:
-    spellings = {name: name for name in catalogue.by_call}
-    spellings |= {a: name for a, name in catalogue.aliases.items() if name in catalogue.by_call}
     shared = _namespaces(catalogue)
-    for spelling, name in spellings.items():
+    for spelling, name in _spellings(catalogue, catalogue.by_call):
         *owners, last = spelling.split(".")
         kind: LeadKind = "attribute" if any(step[0].isupper() for step in owners) else "name"
         for contract in catalogue.by_call[name]:
@@ -44,16 +43,25 @@ def catalogue_leads(catalogue: Catalogue) -> Iterator[Lead]:
     for contracts in catalogue.by_method.values():
         for contract in contracts:
             for shape in contract.call_shapes:
-                keywords = (*[(keyword,) for keyword in shape.keywords], *_required(contract))
-                yield Lead(
-                    shape.attributes[-1],
-                    "attribute",
-                    (),
-                    "",
-                    keywords,
-                    shape.attributes[:-1],
-                    is_catalogued=True,
-                )
+                yield _lead_to_shape(shape, contract)
+    for spelling, name in _spellings(catalogue, catalogue.by_stream_type):
+        library = _library_of(name, shared)
+        yield Lead(spelling.rpartition(".")[2], "name", (), library, is_catalogued=True)
+
+
+def _spellings(catalogue: Catalogue, names: Collection[str]) -> list[tuple[str, str]]:
+    """Each way to write one of these names, with that name."""
+    aliases = [(alias, name) for alias, name in catalogue.aliases.items() if name in names]
+    return [*zip(names, names, strict=True), *aliases]
+
+
+def _lead_to_shape(shape: CallShape, contract: Contract) -> Lead:
+    *context, name = [attribute.removesuffix("()") for attribute in shape.attributes]
+    if name == ITERATION:
+        words = (*context[:-1], "async" if shape.is_async else "for")
+        return Lead(context[-1], "iterable", context=words, is_catalogued=True)
+    keywords = (*[(keyword,) for keyword in shape.keywords], *_required(contract))
+    return Lead(name, "attribute", (), "", keywords, tuple(context), is_catalogued=True)
 
 
 def libraries_by_package(catalogue: Catalogue) -> dict[str, set[tuple[str, str]]]:
@@ -64,7 +72,7 @@ def libraries_by_package(catalogue: Catalogue) -> dict[str, set[tuple[str, str]]
     found: dict[str, set[tuple[str, str]]] = {}
     shared = _namespaces(catalogue)
     for spelling, name in (
-        *[(name, name) for name in catalogue.by_call],
+        *[(name, name) for name in (*catalogue.by_call, *catalogue.by_stream_type)],
         *catalogue.aliases.items(),
     ):
         package, _, below = _library_of(spelling, shared).partition(".")
@@ -86,17 +94,14 @@ def _library_of(name: str, namespaces: set[str]) -> str:
 
 
 def catalogued_item_types(catalogue: Catalogue) -> set[str]:
-    return {
-        spelling.rpartition(".")[2]
-        for spelling in (*catalogue.by_item_type, *catalogue.aliases)
-        if catalogue.aliases.get(spelling, spelling) in catalogue.by_item_type
-    }
+    spellings = _spellings(catalogue, catalogue.by_item_type)
+    return {spelling.rpartition(".")[2] for spelling, _ in spellings}
 
 
 def _required(contract: Contract) -> Iterator[tuple[str, ...]]:
     for condition in contract.when:
         if condition.test != "absent" and not condition.holds_for(condition.default):
-            if condition.position is None:
+            if not condition.positions:
                 yield (condition.argument,)
             elif literals := _literals(condition):
                 yield (condition.argument, *literals)

@@ -1,0 +1,107 @@
+"""Whether work whose outcome nobody asks for is sure to lose an error that matters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from iterlint.analysis import work
+from iterlint.analysis.facts import Jobs
+from iterlint.analysis.frame import Analysis
+from iterlint.analysis.values import Function
+from iterlint.contracts.roles import Role
+from iterlint.ir import cfg
+from iterlint.ir import nodes as ir
+from iterlint.ir.body import Body
+from iterlint.ir.walk import expressions_in, statements_in
+from iterlint.resolve.names import Variable
+
+
+def is_joined(analysis: Analysis, jobs: Jobs) -> bool:
+    """Whether one function makes a job's pool and waits for it, and so counts on the work."""
+    func = jobs.call.func if isinstance(jobs.call, ir.Call) else None
+    pool = func.base if isinstance(func, ir.Attr) else None
+    variable = analysis.names.lookup(pool.scope, pool.id) if isinstance(pool, ir.Name) else None
+    if not isinstance(variable, Variable):
+        return False
+    if variable.scope.is_namespace and variable.scope is not jobs.call.scope.named:
+        return False
+    body = analysis.project.body(variable.scope)
+    if variable.name in body.parameter_names:
+        return False
+    blocks = [s for s in statements_in(body.block) if isinstance(s, ir.With)]
+    return any(
+        variable.name in (ir.last_name(s.target), ir.dotted_name(s.manager)) for s in blocks
+    ) or any(_is_join(analysis, use) for use in body.attributes_of(variable.name))
+
+
+def _is_join(analysis: Analysis, method: ir.Attr) -> bool:
+    """`pool.shutdown()`, but not `pool.shutdown(wait=False)`."""
+    call = method.parent
+    if not isinstance(call, ir.Call) or analysis.names.role_of(method) is not Role.JOIN:
+        return False
+    given = [a.value for a in call.arguments if a.keyword in ("", "wait")]
+    return all(isinstance(value, ir.Const) and value.value for value in given)
+
+
+def is_wrapped(jobs: Jobs) -> bool:
+    """Whether a decorator that cannot be read may catch what a worker raises."""
+    return any(worker.is_wrapped for worker in map(work.function_of, jobs.workers) if worker)
+
+
+def is_leak_proved(analysis: Analysis, body: Body, jobs: Jobs) -> bool:
+    """For awaitables whose list of results is discarded."""
+    node = body.node_at(jobs.call) if jobs.call.scope is body.scope else None
+    if not node or _is_winding_down(analysis, body, node, jobs.call):
+        return False
+    called = {ir.last_name(call.func) for call in _calls(analysis, body)}
+    functions = [(worker, work.function_of(worker)) for worker in jobs.workers]
+    started = [(w, f) for w, f in functions if f and (f.stands_for or f.scope).name in called]
+    if _has_dead_handler(analysis, body, jobs.call):
+        return any(analysis.can_fail(worker) for worker, _ in started)
+    return any(_has_input(f) and work.surely_leaks(analysis, worker) for worker, f in started)
+
+
+def is_best_effort(node: cfg.Node | None) -> bool:
+    """Whether the code throws away every exception here, so that it wants to hear of no failure."""
+    dispatch = node.on_error if node else None
+    return isinstance(dispatch, cfg.Dispatch) and any(
+        cfg.catches_everything(handler) and not handler.body
+        for handler in dispatch.statement.handlers
+    )
+
+
+def _calls(analysis: Analysis, body: Body) -> Iterator[ir.Call]:
+    """Those of a function, and of its comprehensions."""
+    yield from body.calls
+    for child in body.scope.children:
+        if child.is_anonymous:
+            yield from _calls(analysis, analysis.project.body(child))
+
+
+def _is_winding_down(analysis: Analysis, body: Body, node: cfg.Node, waiter: ir.Expr) -> bool:
+    """Whether something else has ended the work, and the call only waits until it has stopped."""
+    if node.is_cleanup or (node.handler and isinstance(node.handler.body[-1], ir.Raise)):
+        return True
+    roles = analysis.catalogue.method_roles
+    return any(
+        roles.get(ir.last_name(call.func)) is Role.CANCEL and call.ordinal < waiter.ordinal
+        for call in _calls(analysis, body)
+    )
+
+
+def _has_input(worker: Function) -> bool:
+    """A method with no arguments changes its own object's state, and has no data to lose."""
+    scope = worker.stands_for or worker.scope
+    return not scope.owner or len(scope.parameters) > 1
+
+
+def _has_dead_handler(analysis: Analysis, body: Body, waiter: ir.Expr) -> bool:
+    """Whether a catch-all around the call is there for these jobs, whose errors never reach it."""
+    node = body.node_at(waiter)
+    dispatch = node.on_error if node else None
+    if not isinstance(dispatch, cfg.Dispatch) or is_best_effort(node):
+        return False
+    statement, own = dispatch.statement, set(waiter.walk())
+    others = [e for e in expressions_in(statement.body) if isinstance(e, ir.Call) and e not in own]
+    is_alone = all(work.is_harmless(analysis, call) for call in others)
+    return is_alone and any(map(cfg.catches_everything, statement.handlers))
