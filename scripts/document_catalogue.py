@@ -6,7 +6,7 @@ import sys
 from itertools import groupby
 
 from iterlint.contracts.catalogue import Catalogue
-from iterlint.contracts.model import CallShape, Condition, Contract
+from iterlint.contracts.model import CallShape, Condition, Contract, Fingerprint
 from iterlint.rules import RULES
 
 INTRODUCTION = """\
@@ -19,7 +19,10 @@ iterlint does not look at which release you have installed. Re-exports, async tw
 count too. A name that starts with a dot matches a receiver whose type is not known. Where entries
 share a call, the first whose condition holds applies.
 
-An entry marked *off* is true but noisy or rarely used. To switch it on:
+A wire protocol is known by the keys and tags that a loop reads of its frames.
+
+An entry marked *off* is true, but has not been [measured](accuracy.md#entries-that-are-off)
+as precise enough. To switch it on:
 
 ```toml
 [tool.iterlint]
@@ -29,8 +32,8 @@ enable-streams = ["asyncio-wait"]
 [Contracts](contracts.md) shows how to change an entry, switch it off or add your own.
 """
 HEADER = """\
-| Id | Calls | When | Error in | After an error | If dropped |
-|---|---|---|---|---|---|
+| Id | Known by | When | Error in | After an error | If dropped | Read from |
+|---|---|---|---|---|---|---|
 """
 
 
@@ -48,9 +51,22 @@ def _condition(condition: Condition) -> str:
     return f"`{condition.argument}` {phrases.get(condition.test, f'is {condition.test}')}"
 
 
+def _fingerprint(fingerprint: Fingerprint) -> str:
+    tags = " or ".join(f'"{tag}"' for tag in fingerprint.tags)
+    return " and ".join(filter(None, (*fingerprint.keys, tags)))
+
+
+def _without_errors(contract: Contract) -> str:
+    return (
+        f"a frame over {contract.transport.name}" if contract.transport else "raised on iteration"
+    )
+
+
 def _row(contract: Contract) -> str:
     calls = [*contract.calls, *map(_shape, contract.call_shapes)]
     calls += [f"Iterable[{name}]" for name in contract.item_types]
+    calls += contract.stream_types
+    calls += map(_fingerprint, contract.protocol.fingerprints if contract.protocol else ())
     item = "result" if contract.delivery == "value" else "item"
     channels = [form.channel.replace("{item}", item) for form in contract.errors]
     codes = {rule.name: rule.code for rule in RULES.values()}
@@ -58,18 +74,19 @@ def _row(contract: Contract) -> str:
         f"`{contract.id}`" + ("" if contract.enabled else " *off*"),
         _code(calls),
         " and ".join(map(_condition, contract.when)),
-        _code(channels) or "raised on iteration",
+        _code(channels) or _without_errors(contract),
         contract.after_error if contract.errors else "",
-        codes.get(contract.dropped, ""),
+        "" if contract.protocol or contract.transport else codes.get(contract.dropped, ""),
+        contract.source,
     )
     return f"| {' | '.join(cells)} |\n"
 
 
 def page() -> str:
     sections = [INTRODUCTION]
-    contracts = sorted(Catalogue().contracts, key=lambda contract: contract.library)
+    contracts = sorted(Catalogue().contracts, key=lambda contract: contract.library.lower())
     for heading, entries in groupby(contracts, lambda entry: f"{entry.library} {entry.version}"):
-        sections.append(f"## {heading}\n\n{HEADER}{''.join(map(_row, entries))}")
+        sections.append(f"## {heading.strip()}\n\n{HEADER}{''.join(map(_row, entries))}")
     return "\n".join(sections)
 
 

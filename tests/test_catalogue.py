@@ -36,10 +36,13 @@ def check(tmp_path):
     """Finds the mistakes in a function, with one contract switched on or off."""
 
     def run(function, source, contract, enabled=True):
-        config = (
-            f'[[tool.iterlint.streams]]\nid = "{contract.id}"\nenabled = {str(enabled).lower()}'
-        )
-        (tmp_path / "pyproject.toml").write_text(config)
+        # A transport is of no use without a protocol.
+        switches = {other.id: True for other in CONTRACTS if contract.transport and other.protocol}
+        tables = [
+            f'[[tool.iterlint.streams]]\nid = "{name}"\nenabled = {str(is_on).lower()}\n'
+            for name, is_on in (switches | {contract.id: enabled}).items()
+        ]
+        (tmp_path / "pyproject.toml").write_text("".join(tables))
         findings = iterlint.check_source(source, tmp_path / "case.py")
         return [finding for finding in findings if finding.function == function.name]
 
@@ -72,7 +75,8 @@ def test_following_the_help_clears_the_findings(contract, check):
 @every_contract
 def test_each_check_is_one_statement(contract):
     for form in contract.errors:
-        assert len(ast.parse(form.check.replace("{item}", "item")).body) == 1
+        for statement in filter(None, (form.check, form.unpacked_check, form.before, form.after)):
+            assert len(ast.parse(statement.replace("{item}", "item")).body) == 1
 
 
 def test_each_name_can_be_reached():
@@ -138,6 +142,15 @@ def stream(**changes):
         (stream(when=[{"argument": "strict"}]), "streams[0].when[0]", "needs one of"),
         (stream(when=[{"argument": "a", "absent": False}]), "streams[0].when[0].absent", "true"),
         (stream(**{"call-shapes": [{}]}), "streams[0].call-shapes[0].method", "is required"),
+        (stream(fingerprints=[{}]), "streams[0].fingerprints[0].keys", "is required"),
+        (stream(fingerprints=[{"keys": ["a"]}]), "streams[0].errors", "JSON objects"),
+        (stream(over=["htpp"]), "streams[0].over", "did you mean `http`"),
+        (stream(carries="http", **{"frame-at": ["a.b"]}), "streams[0].frame-at", "not paths"),
+        (
+            stream(when=[{"argument": "a", "is": True, "position": {"rows": "1"}}]),
+            "streams[0].when[0].position.rows",
+            "an integer",
+        ),
         ({"streams": [{"calls": ["acme.rows"]}]}, "streams[0].errors", "is required"),
         ({"streams": [{"id": "kafka-pol"}]}, "streams[0].id", "did you mean `kafka-poll`"),
         ({"streams": [{"id": "kafka-poll", "dropped": "no"}]}, "streams[0].dropped", "one of"),

@@ -111,7 +111,7 @@ class Branches:
             if not any(_is_switched_on(*known) for known in frame.state.unrelated):
                 frame.note(Event.RAISED_FOR, node.test)
                 frame.note(Event.ACTED_ON, node.test)
-        elif basis >= Basis.OUTCOME and (reaction := self.reaction(node.suites[not way])):
+        elif basis >= Basis.COUNT and (reaction := self.reaction(node.suites[not way])):
             frame.note(Event.SINGLED_OUT, node.test)
             frame.note(reaction, node.test)
 

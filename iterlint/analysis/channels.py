@@ -123,9 +123,11 @@ class _Comparison:
             names = [*classes[:1], *[tag.values[0] for tag in tags.values()]]
             # `ToolResult(status="failed")` is about its own kind of thing, whatever its tag says.
             is_status = not classes and all(map(vocabulary.is_status_key, tags))
-            is_of_kind = is_status and bool(kind_of(record))
+            is_of_kind = (
+                is_status and bool(kind_of(record)) and bool(kinds - {kind_of(record), None})
+            )
             names_a_step = is_of_kind or all(map(vocabulary.names_what_failed, names))
-            return ErrorItem(item, names_a_step, len(kinds) > 1)
+            return ErrorItem(item, names_a_step, is_of_kind or len(kinds) > 1)
         own = kind_of(record)
         is_other_kind = bool(own) and bool(kinds - {own, None}) and record.length is None
         return ErrorItem(item, is_other_kind, is_other_kind)

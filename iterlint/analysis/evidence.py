@@ -9,6 +9,7 @@ from iterlint.analysis.values import (
     Class,
     Const,
     External,
+    Job,
     Lazy,
     Param,
     Record,
@@ -130,7 +131,9 @@ def settled(frame: Frame, value: Value) -> Value:
 
 def _settled_field(frame: Frame, key: Key, part: Value) -> Value:
     if isinstance(key, int) or vocabulary.is_error_key(key):
-        return settled(frame, result_of(frame.force(part)))
+        held = frame.force(part)
+        found = settled(frame, result_of(held))
+        return held if isinstance(held, Job) and not found.taint else found
     if is_tag_key(key) or vocabulary.is_success_key(key):
         return constant(frame, part)
     return part if isinstance(part, Lazy) or part.taint is Taint.NONE else settled(frame, part)

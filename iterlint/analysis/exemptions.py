@@ -80,8 +80,8 @@ async def finish(tasks):
 """,
         "omnigent-ai/omnigent@79ee2e981baf tests/runner/transports/ws_tunnel/test_serve.py:1084",
     )
-    BACKGROUND_JOB = Reason(
-        "nothing waits for the pool, so the job may be meant to run on by itself",
+    JOB_NOT_COUNTED_ON = Reason(
+        "nothing waits for the pool, or other code chooses the worker and may guard it",
         """\
 def start(pool: ThreadPoolExecutor, server):
     job = pool.submit(server.serve)
@@ -95,7 +95,7 @@ def start(pool: ThreadPoolExecutor, server):
 def prices(reply):
     return [json.loads(line)["price"] for line in reply.iter_lines()]
 """,
-        "SEEN",
+        "SEEN1",
     )
     OWN_ERROR_FORM = Reason(
         "the code looks for an error elsewhere in the frames, where this service may put it",

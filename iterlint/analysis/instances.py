@@ -155,7 +155,9 @@ def construct_foreign(
     frame: Frame, name: str, arguments: Arguments, at: ir.Expr, is_model: bool = False
 ) -> Value:
     """An instance of a library's class, with its keyword arguments for fields."""
-    is_exception = not is_model and is_library_exception(name)
+    # A `Timeout` that code builds is a setting more often than an exception.
+    is_setting = not (name.startswith("builtins.") or vocabulary.names_failure(name))
+    is_exception = is_library_exception(name) and not (is_model or is_setting)
     if not is_exception:
         for value in arguments:
             frame.pass_on(value, at, Event.PASSED_ON)

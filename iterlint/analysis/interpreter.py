@@ -355,7 +355,7 @@ class Interpreter(Executor):
             for expr in [part for value in node.values for part in value.walk()]:
                 if expr not in self.eager and not expr.has_effect:
                     self._probe(expr, self.focus)
-        elif not self.focus and node.in_loop and self.body.yields_in(node.in_loop):
+        elif not self.focus and self.scope.is_generator and (node.in_loop or node.is_loop_test):
             self._find_frames(node)
 
     def _find_frames(self, node: cfg.Node) -> None:
@@ -406,6 +406,7 @@ class Interpreter(Executor):
         state = self.state
         match node:
             case cfg.Simple(statement=ir.Handler() as handler):
+                self._note_rejection(node, handler)
                 self.catch(handler, self._tried[handler])
             case cfg.Simple():
                 self.execute(node.statement)
@@ -427,6 +428,12 @@ class Interpreter(Executor):
             case cfg.Exit():
                 self._exit(node)
         return [(successor, state) for successor in node.successors]
+
+    def _note_rejection(self, node: cfg.Node, handler: ir.Handler) -> None:
+        """`except KeyError: raise BadFrame` makes a crash on the error frame a deliberate one."""
+        is_frame = self.state.flight and self.state.flight.is_frame
+        if is_frame and not cfg.catches_everything(handler) and self._branches.always_raises(node):
+            self.note(Event.RAISED_FOR, handler.target)
 
     def _exit(self, node: cfg.Exit) -> None:
         state, record = self.state, self.record

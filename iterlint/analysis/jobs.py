@@ -18,6 +18,7 @@ from iterlint.analysis.values import (
     Taint,
     Value,
     bounded,
+    cleared,
     join_all,
     options,
     result_of,
@@ -77,6 +78,8 @@ def results_of(frame: Frame, contract: Contract, arguments: Arguments, at: ir.Ex
     value: Value = Many(bounded(element))
     for key in reversed(contract.at):
         value = Record("tuple" if isinstance(key, int) else "object", ((key, value),))
+    if isinstance(value, Record) and contract.runs == "futures" and contract.at == (0,):
+        return value.with_field(1, Many(bounded(cleared(element))))  # Those that are not done.
     return value
 
 
@@ -97,12 +100,15 @@ def exemption(
             return Exemption.JOBS_CANCELLED
         if contract.runs == "awaitables" and _is_called_on_jobs(frame, at, Role.ASK):
             return Exemption.JOBS_ASKED
-    found = options(_given(frame, contract, arguments, at))
-    if found and all(
+    is_safe = _cannot_fail(frame, _given(frame, contract, arguments, at))
+    return Exemption.WORK_CANNOT_FAIL if is_safe else None
+
+
+def _cannot_fail(frame: Frame, jobs: Value) -> bool:
+    found = options(jobs)
+    return bool(found) and all(
         isinstance(job, Job) and not frame.analysis.can_fail(job.work) for job in found
-    ):
-        return Exemption.WORK_CANNOT_FAIL
-    return None
+    )
 
 
 def _is_called_on_jobs(frame: Frame, waiter: ir.Call, role: Role, is_before: bool = False) -> bool:
@@ -136,7 +142,9 @@ def follow_futures(frame: Frame, failure: Failure, arguments: Arguments, waiter:
     """
     failure = failure._replace(stream=failure.stream and failure.stream._replace(waiter=waiter))
     for maker, value in _makers(frame, next(iter(arguments), UNKNOWN), failure.value, True):
-        frame.futures[maker] = (failure._replace(value=value),)
+        is_safe = not failure.exemption and _cannot_fail(frame, frame.analysis.value_at(maker))
+        exemption = Exemption.WORK_CANNOT_FAIL if is_safe else failure.exemption
+        frame.futures[maker] = (failure._replace(value=value, exemption=exemption),)
 
 
 def _makers(

@@ -43,7 +43,8 @@ def check_scope(analysis: Summaries, scope: ir.Scope, focus: Everything) -> Scop
         unguarded, _ = run(analysis, context, goal)
         behind, probes = _by_source(unguarded), _by_source(unguarded, are_frames=True)
         for verdict in dropped:
-            followed = [f for f in behind.get(verdict.source, []) if not f.failure.is_tool_response]
+            found = behind.get(verdict.source, [])
+            followed = [f for f in found if not (f.failure.is_tool_response or f.failure.exemption)]
             verdict.has_unreached_check = any(trace.first(*SIGHTINGS) for _, trace in followed)
         for source, followed in wires.items():
             reads = Reads.of(trace for _, trace in probes.get(source, []))
@@ -180,7 +181,7 @@ def _rule_for_dropping(analysis: Summaries, body: Body, verdict: Verdict) -> Dro
 
 
 def _is_counted_on(analysis: Summaries, jobs: Jobs) -> bool:
-    return unasked.is_joined(analysis, jobs) and not unasked.is_wrapped(jobs)
+    return unasked.is_joined(analysis, jobs) and not unasked.may_be_guarded(jobs)
 
 
 def _consumer(followed: list[Followed], source: ir.Expr) -> Consumer:
@@ -210,7 +211,7 @@ def _exemption(
         return Exemption.DROP_ALLOWED
     is_kept_job = stream.jobs and _is_job(stream) and not verdict.is_dropped_whole
     if is_kept_job and stream.jobs and not _is_counted_on(analysis, stream.jobs):
-        return Exemption.BACKGROUND_JOB
+        return Exemption.JOB_NOT_COUNTED_ON
     if stream.waiter and not verdict.first(Event.WAITED_FOR):
         return Exemption.DROP_ALLOWED
     if _expects_exception(analysis, body, verdict):

@@ -19,6 +19,7 @@ from iterlint.analysis.values import (
     Many,
     Probe,
     Record,
+    Standing,
     Tag,
     Taint,
     TypeOf,
@@ -73,6 +74,8 @@ def call_method(frame: Frame, receiver: Value, call: ir.Call, arguments: Argumen
                 containers.consume(frame, joined, call.arguments[0].value, "collect")
                 parts = [joined]
             return operators.formatted(frame, [receiver, *parts])
+        case Vague.PROCESS_OUTPUT if name in frame.analysis.catalogue.frame_readers:
+            return None
         case Vague.PROCESS_OUTPUT | Vague.TEXT if not arguments.taint:
             return receiver if name in _SAME_TEXT else UNKNOWN
     return None
@@ -138,7 +141,8 @@ def _of_record(
     if record.kind == "tuple" and name in (*ADD_ONE, *ADD_ALL) and given:
         held = replace(containers.iterable(frame, record, call), is_own=record.is_own)
         return _add(frame, held, name, place, given[-1], call)
-    if record.kind in ("exception", "missing", "tuple"):
+    is_library_object = record.kind == "object" and record.standing is Standing.PLAIN
+    if record.kind in ("exception", "missing", "tuple") or is_library_object:
         return None
     if name in ("get", "pop", "setdefault") and given:
         default = given[1] if given[1:] else arguments.keywords.get("default", NONE)

@@ -328,7 +328,19 @@ def _super(call: Call) -> Value:
 
 
 def _schedule(call: Call) -> Value:
-    return call.frame.each(call.argument(0), lambda o: o if isinstance(o, Job) else Job(UNKNOWN, o))
+    return call.frame.each(call.argument(0), _as_job)
+
+
+def _as_job(awaitable: Value) -> Job:
+    if isinstance(awaitable, Job):
+        return awaitable
+    return Job(awaitable if isinstance(awaitable, External) else UNKNOWN, awaitable)
+
+
+def _idle(call: Call) -> Value:
+    if any(call.arguments):
+        return call_unknown(call.frame, call.arguments, call.at)
+    return Job(NONE, UNKNOWN)
 
 
 def _log(call: Call) -> Value:
@@ -429,6 +441,7 @@ MODELS: dict[Role, Callable[[Call], Value]] = {
     Role.SUBMIT: lambda call: jobs.submitted(*call),
     Role.SUBMIT_SECOND: lambda call: jobs.submitted(*call, position=1),
     Role.SCHEDULE: _schedule,
+    Role.IDLE: _idle,
     Role.LOG: _log,
     Role.DEBUG_LOG: lambda call: NONE,
     Role.LOG_AT_LEVEL: _log_at_level,

@@ -347,7 +347,7 @@ class Executor(Evaluator):
     @property
     def anchor(self) -> ir.Expr:
         """Some expression of this function, for an event that has none of its own."""
-        return next(iter(self.body.node_of))
+        return self.scope.title or next(iter(self.body.node_of))
 
     def _enter(self, statement: ir.With) -> None:
         manager = self.evaluate(statement.manager)

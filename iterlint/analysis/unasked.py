@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from iterlint.analysis import work
 from iterlint.analysis.facts import Jobs
 from iterlint.analysis.frame import Analysis
-from iterlint.analysis.values import Function
+from iterlint.analysis.values import Function, Param
 from iterlint.contracts.roles import Role
 from iterlint.ir import cfg
 from iterlint.ir import nodes as ir
@@ -43,9 +43,11 @@ def _is_join(analysis: Analysis, method: ir.Attr) -> bool:
     return all(isinstance(value, ir.Const) and value.value for value in given)
 
 
-def is_wrapped(jobs: Jobs) -> bool:
-    """Whether a decorator that cannot be read may catch what a worker raises."""
-    return any(worker.is_wrapped for worker in map(work.function_of, jobs.workers) if worker)
+def may_be_guarded(jobs: Jobs) -> bool:
+    """Whether other code chooses the worker, or decorates it, and may catch what it raises."""
+    functions = filter(None, map(work.function_of, jobs.workers))
+    is_given = any(isinstance(worker, Param) for worker in jobs.workers)
+    return is_given or any(function.is_wrapped for function in functions)
 
 
 def is_leak_proved(analysis: Analysis, body: Body, jobs: Jobs) -> bool:
@@ -53,7 +55,8 @@ def is_leak_proved(analysis: Analysis, body: Body, jobs: Jobs) -> bool:
     node = body.node_at(jobs.call) if jobs.call.scope is body.scope else None
     if not node or _is_winding_down(analysis, body, node, jobs.call):
         return False
-    called = {ir.last_name(call.func) for call in _calls(analysis, body)}
+    earlier = [call for call in _calls(analysis, body) if call.ordinal < jobs.call.ordinal]
+    called = {ir.last_name(call.func) for call in earlier}
     functions = [(worker, work.function_of(worker)) for worker in jobs.workers]
     started = [(w, f) for w, f in functions if f and (f.stands_for or f.scope).name in called]
     if _has_dead_handler(analysis, body, jobs.call):

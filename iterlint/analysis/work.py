@@ -6,6 +6,7 @@ from iterlint.analysis.frame import Analysis
 from iterlint.analysis.functions import is_stub
 from iterlint.analysis.values import (
     Bound,
+    Const,
     External,
     Function,
     Overrides,
@@ -39,6 +40,8 @@ def can_fail(analysis: Analysis, work: Value) -> bool:
             return methods is None or any(can_fail(analysis, method) for method in methods)
         case Union():
             return any(can_fail(analysis, option) for option in work.options)
+        case Const(value=None):  # There is no work, only waiting.
+            return False
         case External():
             return analysis.catalogue.roles.get(work.name) not in _HARMLESS
         case Function():

@@ -56,6 +56,7 @@ class Role(Enum):
     CANCEL = "cancel"
     JOIN = "join"  # Waits until a pool has done its work.
     CANNOT_FAIL = "cannot-fail"
+    IDLE = "idle"  # With no arguments, it only waits for something, as `Event.wait` does.
     SUPPRESS = "suppress"
 
     # Where a value goes.

@@ -73,6 +73,8 @@ def advice(verdict: Verdict, form: ErrorForm | None = None) -> str:
     else:
         name = _item_name(verdict)
         naming = "" if name == consumer.item_name else f"name the item `{name}`, and "
+    if verdict.stream.contract.runs == "job":  # To ask at once would run the jobs one by one.
+        return f"keep each result as `future`, and once all are started, ask each with `{check}`"
     start = f"begin the loop with `{check}`"
     if form.after:
         start = f"put `{form.before}` before the loop, {start}, and follow it with `{form.after}`"
@@ -115,6 +117,8 @@ def _for_slots(template: str) -> str:
 
 
 def _item_name(verdict: Verdict) -> str:
+    if verdict.stream.contract.runs == "job":
+        return "future"
     if decoder := verdict.decoder:
         return decoder.item_name or "frame"
     name = verdict.consumer.item_name

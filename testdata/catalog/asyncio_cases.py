@@ -33,3 +33,16 @@ async def flagged_asyncio_as_completed(start):
 async def quiet_asyncio_as_completed(start):
     for job in asyncio.as_completed([start(), start()]):
         await job
+
+
+async def a_race_of_signals(stop, seconds):
+    timer, signal = asyncio.create_task(asyncio.sleep(seconds)), asyncio.create_task(stop.wait())
+    await asyncio.wait({timer, signal}, return_when=asyncio.FIRST_COMPLETED)
+
+
+async def send(link):
+    await link.send()
+
+
+async def coroutines_are_waited_for(link):
+    await asyncio.wait([send(link)])  # expect: ITL303

@@ -1,3 +1,5 @@
+from cassandra.cluster import Session
+from cassandra.concurrent import execute_concurrent_async
 from cassandra.concurrent import execute_concurrent, execute_concurrent_with_args
 
 
@@ -20,3 +22,30 @@ def quiet_cassandra_concurrent_with_args(session, insert, rows):
     for _, result in execute_concurrent_with_args(session, insert, rows, 50, False):
         if isinstance(result, Exception):
             raise result
+
+
+def flagged_cassandra_session(session: Session, statement, rows):
+    session.execute_concurrent_with_args(statement, rows, 50, False)  # expect: ITL303
+
+
+def quiet_cassandra_session(session: Session, statements):
+    session.execute_concurrent(statements, 50)
+
+
+def flagged_cassandra_concurrent_async(session, statements):
+    for _, rows in execute_concurrent_async(session, statements).result():  # expect: ITL102
+        print(rows.one())
+
+
+def quiet_cassandra_concurrent_async(session, statements):
+    for success, outcome in execute_concurrent_async(session, statements).result():
+        if not success:
+            raise outcome
+
+
+def flagged_cassandra_session_async(session: Session, statements):
+    session.execute_concurrent_async(statements)  # expect: ITL303
+
+
+def quiet_cassandra_session_async(session: Session, statements):
+    session.execute_concurrent_async(statements, raise_on_first_error=True).result()

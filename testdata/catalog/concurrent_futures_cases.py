@@ -1,3 +1,4 @@
+import concurrent.futures
 from concurrent import futures
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -32,3 +33,14 @@ def flagged_executor_map(send, paths):
 def quiet_executor_map(pool: futures.Executor, send, paths):
     for _ in pool.map(send, paths):
         pass
+
+
+def flagged_executor_submit(store, paths):
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        for path in paths:
+            pool.submit(store.upload, path)  # expect: ITL303
+
+
+def quiet_executor_submit(store, path):
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        return pool.submit(store.upload, path).result()

@@ -1,3 +1,4 @@
+from confluent_kafka.admin import AdminClient
 from confluent_kafka import Consumer, DeserializingConsumer, Producer
 from confluent_kafka.aio import AIOConsumer, AsyncDeserializingConsumer
 
@@ -30,3 +31,12 @@ async def these_raise(consumer: DeserializingConsumer, twin: AsyncDeserializingC
     print(consumer.poll(1.0).value())
     print((await twin.poll(1.0)).value())
     producer.poll(0)
+
+
+def flagged_kafka_admin(admin: AdminClient, topics):
+    admin.delete_topics(topics)  # expect: ITL303
+
+
+def quiet_kafka_admin(admin: AdminClient, topics):
+    for future in admin.delete_topics(topics).values():
+        future.result()

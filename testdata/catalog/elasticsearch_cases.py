@@ -1,3 +1,4 @@
+from elasticsearch import Elasticsearch as Search
 from elasticsearch import helpers
 from elasticsearch.helpers.actions import streaming_bulk
 
@@ -50,3 +51,11 @@ def quiet_elasticsearch_bulk(client, actions):
 def scan_has_no_error_items(client):
     for hit in helpers.scan(client, raise_on_error=False):
         print(hit["_id"])
+
+
+def flagged_elasticsearch_client_bulk(search: Search, steps):
+    search.bulk(operations=steps)  # expect: ITL303
+
+
+def quiet_elasticsearch_client_bulk(search: Search, steps):
+    assert not search.bulk(operations=steps)["errors"]

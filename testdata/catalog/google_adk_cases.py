@@ -1,3 +1,4 @@
+from google.adk.agents.remote_a2a_agent import RemoteA2aAgent as Remote
 from collections.abc import AsyncIterator
 
 from google.adk import Agent, Runner, Workflow
@@ -77,3 +78,15 @@ async def history_is_not_a_stream(runner: Runner):
     session = await runner.session_service.get_session(app_name="a", user_id="u", session_id="s")
     for event in session.events:
         print(event.author)
+
+
+async def flagged_adk_remote_agent(agent: Remote, context):
+    async for event in agent.run_async(context):  # expect: ITL201
+        if event.content:
+            print(event.content)
+
+
+async def quiet_adk_remote_agent(agent: Remote, context):
+    async for event in agent.run_async(context):
+        if event.error_message:
+            raise RuntimeError(event.error_message)

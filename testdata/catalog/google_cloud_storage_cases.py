@@ -1,3 +1,4 @@
+from google.cloud.storage.transfer_manager import upload_many
 from google.cloud.storage import transfer_manager
 
 
@@ -11,3 +12,11 @@ def quiet_gcs_transfer_manager(bucket, names, pairs, blob):
             print(name, "failed")
     transfer_manager.upload_many(pairs, raise_exception=True)
     transfer_manager.download_chunks_concurrently(blob, "file")
+
+
+def flagged_gcs_transfer_manager_skipping(pairs):
+    upload_many(pairs, skip_if_exists=True)  # expect: ITL303
+
+
+def quiet_gcs_transfer_manager_skipping(pairs):
+    upload_many(pairs, True, None, None, None, True)

@@ -1,3 +1,4 @@
+from openai import OpenAI as LiveClient
 import openai
 from openai import AsyncAzureOpenAI, AsyncOpenAI, OpenAI
 from openai.types.responses import ResponseErrorEvent, ResponseFailedEvent
@@ -111,3 +112,15 @@ def these_raise(client: OpenAI):
             print(event.type)
     with client.realtime.connect(model="m") as connection:
         connection.dispatch_events()
+
+
+def flagged_openai_live(client: LiveClient):
+    for event in client.live.connect().enter():  # expect: ITL201
+        print(event.type)
+
+
+def quiet_openai_live(client: LiveClient):
+    with client.realtime.translations.connect(model="m") as connection:
+        for event in connection:
+            if event.type == "error":
+                raise RuntimeError(event.error)

@@ -1,3 +1,4 @@
+from opensearchpy import OpenSearch as Search
 from opensearchpy import helpers
 
 
@@ -38,3 +39,11 @@ async def quiet_opensearch_bulk(client, actions):
 def scan_has_no_error_items(client):
     for hit in helpers.scan(client, raise_on_error=False):
         print(hit["_id"])
+
+
+def flagged_opensearch_client_bulk(search: Search, steps):
+    search.bulk(steps)  # expect: ITL303
+
+
+def quiet_opensearch_client_bulk(search: Search, steps):
+    assert not search.bulk(steps)["errors"]

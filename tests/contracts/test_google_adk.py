@@ -7,6 +7,7 @@ from google.adk.agents.invocation_context import LlmCallsLimitExceededError
 from google.adk.runners import Runner
 from google.adk.sessions import InMemorySessionService
 from google.adk.tools.agent_tool import AgentTool
+from google.adk.workflow import FunctionNode, RetryConfig, Workflow
 from google.genai import types
 from scripted_model import ScriptedModel, calls, is_blocked, says
 
@@ -172,3 +173,32 @@ def test_a_checked_loop_tells_the_parent_that_its_sub_agent_was_blocked():
     assert run_parent(delegate)[-1].content.parts[0].text == "Delicious"
     with pytest.raises(RuntimeError, match="SAFETY"):
         run_parent(repaired(delegate, "ITL201"))
+
+
+def workflow_that_fails(times):
+    attempts = []
+
+    def fetch():
+        attempts.append(None)
+        if len(attempts) <= times:
+            raise OSError("connection lost")
+        return "soup"
+
+    node = FunctionNode(func=fetch, retry_config=RetryConfig(max_attempts=2, initial_delay=0.01))
+    workflow = Workflow(name="kitchen", edges=[("START", node)])
+    sessions = InMemorySessionService()
+    return Runner(
+        app_name="kitchen", node=workflow, session_service=sessions, auto_create_session=True
+    )
+
+
+async def outputs(runner: Runner):
+    found = []
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        found.append(event.output)
+    return found
+
+
+def test_the_check_lets_a_retry_finish():
+    found = asyncio.run(repaired(outputs, "ITL201")(workflow_that_fails(times=1)))
+    assert found == [None, "soup"]

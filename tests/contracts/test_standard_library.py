@@ -79,3 +79,15 @@ def test_a_dropped_result_loses_the_exception(careless, code, careful):
     with pytest.raises(ValueError, match="soup"):
         careful()
     assert codes(careful) == []
+
+
+def fail_in_a_pool(paths):
+    with ThreadPoolExecutor() as pool:
+        for path in paths:
+            pool.submit(open, path)
+
+
+def test_a_dropped_future_leaves_no_trace(tmp_path, capfd, caplog):
+    fail_in_a_pool([tmp_path / "missing"])
+    assert (*capfd.readouterr(), caplog.text) == ("", "", "")
+    assert codes(fail_in_a_pool) == ["ITL303"]
