@@ -158,8 +158,7 @@ class Branches:
             return False
         is_parameter = subject is root and isinstance(state.env.get(root.id), Param)
         is_error_in_hand = node.handler is not None or state.is_singled_out
-        other = node.suites[way].statements
-        is_strict = bool(other) and isinstance(other[-1], ir.Raise)
+        is_strict = node.suites[way].ends_in_raise
         return (is_parameter and is_error_in_hand) or (
             is_strict and (is_error_in_hand or not state.has_stream_error)
         )

@@ -175,6 +175,8 @@ def _call_unknown_method(
     match receiver:
         case Record(kind="object", cls=None, is_inferred=True, standing=Standing.ITEM):
             frame.pass_on(receiver, call, Event.PASSED_ON)  # A library's method may look.
+        case Record(cls=None, standing=Standing.PLAIN):
+            frame.pass_on(receiver, call, Event.PASSED_ON)  # So may one of what holds the items.
     if (
         may_match_shape
         and not receiver.taint

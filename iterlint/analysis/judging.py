@@ -21,7 +21,7 @@ from iterlint.analysis.protocols import Reads
 from iterlint.analysis.record import RunRecord
 from iterlint.analysis.state import State
 from iterlint.analysis.summaries import Summaries
-from iterlint.analysis.told import reads_failure_state
+from iterlint.analysis.told import demands_state, reads_failure_state
 from iterlint.analysis.values import Purpose
 from iterlint.analysis.verdicts import Followed, Outcome, ScopeFacts, Verdict, can_be_lost, first_of
 from iterlint.contracts.model import Contract, Dropped
@@ -158,6 +158,9 @@ def _verdict(analysis: Summaries, body: Body, source: ir.Expr, followed: list[Fo
         verdict.outcome, verdict.exemption = Outcome.EXCUSED, exemption
     elif reads_failure_state(analysis, body, source, [f for f, _ in forms]):
         verdict.outcome = Outcome.CHECKED
+    elif demand := demands_state(body, verdict.consumer.site):
+        verdict.outcome = Outcome.CHECKED
+        forms[0].trace.events.setdefault(Event.RAISED_FOR, demand)
     tools = [trace for failure, trace in followed if failure.is_tool_response]
     if tools and verdict.consumer.kind not in ("take", "none"):
         is_watched = any(trace.first(*SIGHTINGS, *PASSING) for trace in tools)
@@ -172,8 +175,8 @@ def _rule_for_dropping(analysis: Summaries, body: Body, verdict: Verdict) -> Dro
     jobs, rule = verdict.stream.jobs, verdict.stream.contract.dropped
     if jobs and _is_job(verdict.stream):
         return "results-discarded" if _is_counted_on(analysis, jobs) else "error-swallowed"
-    if rule == "results-discarded" and unasked.is_best_effort(body.node_at(verdict.source)):
-        return "error-swallowed"
+    if unasked.is_best_effort(body.node_at(verdict.source)):
+        return "error-swallowed" if rule == "results-discarded" else rule
     is_live = not verdict.forms[0].failure.exemption
     if rule == "error-swallowed" and jobs and is_live:
         return "results-discarded" if unasked.is_leak_proved(analysis, body, jobs) else rule

@@ -19,7 +19,6 @@ from iterlint.analysis.values import (
     Many,
     Probe,
     Record,
-    Standing,
     Tag,
     Taint,
     TypeOf,
@@ -141,7 +140,7 @@ def _of_record(
     if record.kind == "tuple" and name in (*ADD_ONE, *ADD_ALL) and given:
         held = replace(containers.iterable(frame, record, call), is_own=record.is_own)
         return _add(frame, held, name, place, given[-1], call)
-    is_library_object = record.kind == "object" and record.standing is Standing.PLAIN
+    is_library_object = record.kind == "object" and not record.taint
     if record.kind in ("exception", "missing", "tuple") or is_library_object:
         return None
     if name in ("get", "pop", "setdefault") and given:

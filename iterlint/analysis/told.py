@@ -1,12 +1,14 @@
-"""A consumer that learns of a failure from state which the producer writes when it fails."""
+"""A consumer that learns of a failure from the state of an object, and not from an item."""
 
 from __future__ import annotations
 
 from iterlint.analysis.facts import Failure, Written
 from iterlint.analysis.frame import Analysis
 from iterlint.analysis.values import Function, Record, options
+from iterlint.ir import cfg
 from iterlint.ir import nodes as ir
 from iterlint.ir.body import Body
+from iterlint.ir.walk import expressions_in
 from iterlint.resolve.names import Variable
 
 
@@ -36,6 +38,29 @@ def reads_failure_state(
                 analysis, classes, use.name
             ):
                 return use
+    return None
+
+
+def demands_state(body: Body, iterable: ir.Expr) -> ir.Expr | None:
+    """Where the function raises, after a loop, for the state of an object that got the items.
+
+    `parser.feed(frame)` in the loop, and then `if not parser.is_complete: raise`.
+    """
+    start = body.node_of.get(iterable)
+    if not isinstance(start, cfg.LoopStart):
+        return None
+    held = start.statement.target.names
+    fed = {
+        ir.dotted_name(expr.func.base)
+        for expr in expressions_in(start.statement.body)
+        if isinstance(expr, ir.Call) and isinstance(expr.func, ir.Attr)
+        if not held.isdisjoint(body.sources_of(argument.value for argument in expr.arguments))
+    }
+    for node in body.graph.nodes[start.loop.last.index :]:
+        if isinstance(node, cfg.Branch) and any(suite.ends_in_raise for suite in node.suites):
+            test = node.test.operands[0] if isinstance(node.test, ir.Compare) else node.test
+            if isinstance(test, ir.Attr) and ir.dotted_name(test.base) in fed:
+                return test
     return None
 
 

@@ -102,7 +102,7 @@ def _has_dead_handler(analysis: Analysis, body: Body, waiter: ir.Expr) -> bool:
     """Whether a catch-all around the call is there for these jobs, whose errors never reach it."""
     node = body.node_at(waiter)
     dispatch = node.on_error if node else None
-    if not isinstance(dispatch, cfg.Dispatch) or is_best_effort(node):
+    if not isinstance(dispatch, cfg.Dispatch):
         return False
     statement, own = dispatch.statement, set(waiter.walk())
     others = [e for e in expressions_in(statement.body) if isinstance(e, ir.Call) and e not in own]

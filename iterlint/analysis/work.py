@@ -190,8 +190,10 @@ def _lets_errors_through(analysis: Analysis, func: ir.Expr, manager: Value) -> b
 
 def _is_of_library(analysis: Analysis, func: ir.Expr, callee: Value) -> bool:
     """Whether a call is known to go to a library, and may fail there."""
+    catalogue = analysis.catalogue
+    if catalogue.method_roles.get(ir.last_name(func)) is Role.IDLE:
+        return False
     if isinstance(callee, External):
-        catalogue = analysis.catalogue
         return callee.name not in catalogue.roles and callee.name not in catalogue.runners
     if not isinstance(func, ir.Attr) or not isinstance(callee, Vague):
         return False

@@ -180,7 +180,7 @@ class Body:
             name
             for node in self.graph.nodes
             if isinstance(node, cfg.Branch)
-            if node.handler or (node.in_loop and any(map(_ends_in_raise, node.suites)))
+            if node.handler or (node.in_loop and any(s.ends_in_raise for s in node.suites))
             for name in node.test.names
         }
 
@@ -304,10 +304,6 @@ class Body:
         for name in names:
             mask |= 1 << self._bits.setdefault(name, len(self._bits))
         return mask
-
-
-def _ends_in_raise(suite: cfg.Suite) -> bool:
-    return bool(suite.statements) and isinstance(suite.statements[-1], ir.Raise)
 
 
 def _reads_locals(expr: ir.Expr) -> bool:

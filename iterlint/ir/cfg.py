@@ -92,6 +92,10 @@ class Suite(NamedTuple):
     def statements(self) -> ir.Block:
         return self.block[self.start :]
 
+    @property
+    def ends_in_raise(self) -> bool:
+        return self.start < len(self.block) and isinstance(self.block[-1], ir.Raise)
+
 
 class Dispatch(Node):
     """An exception has been raised. Its successors are the `except` clauses."""

@@ -271,3 +271,8 @@ def a_namesake_lacks_the_keyword(storage, keys):
 async def aiobotocore_is_alike(session, batch):
     async with session.create_client("sqs") as client:
         await client.delete_message_batch(Entries=batch)  # expect: ITL303
+
+
+def the_count_is_read_with_a_default(client, batch):
+    reply = client.put_events(Entries=batch)
+    return reply.get("FailedEntryCount", 0) == 0

@@ -136,3 +136,12 @@ def every_failure_is_ignored(client, batch):
         client.delete_objects(Delete=batch)  # expect: ITL304
     except Exception:
         pass
+
+
+async def stop(process: asyncio.subprocess.Process):
+    process.terminate()
+    await process.wait()
+
+
+async def waiting_cannot_fail(processes):
+    await asyncio.gather(*[stop(p) for p in processes], return_exceptions=True)  # expect: ITL304

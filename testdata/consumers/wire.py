@@ -139,3 +139,26 @@ class Reader:
         async for line in reply.content:
             self.transcript += line.decode()
             print(json.loads(line)["choices"][0]["delta"])
+
+
+class Parser:
+    is_complete = False
+
+    def feed(self, frame):
+        for choice in frame.get("choices", []):
+            print(choice["delta"])
+            self.is_complete = bool(choice["finish_reason"])
+
+
+def the_parser_must_have_seen_the_end(reply):
+    parser = Parser()
+    for line in reply.iter_lines():
+        parser.feed(json.loads(line))
+    if not parser.is_complete:
+        raise EOFError
+
+
+def the_parser_is_not_asked(reply):
+    parser = Parser()
+    for line in reply.iter_lines():  # expect: ITL201
+        parser.feed(json.loads(line))
