@@ -37,7 +37,10 @@ events it wants ends normally, and the caller takes an empty or partial result f
 Read the error field, or test for the error's tag or class. Reading a tag counts only if the test
 singles the error out, or if the default branch raises or passes the event on. Yielding, returning,
 storing, printing or logging the whole event hands the duty to someone else, unless the log call is
-at debug level.""",
+at debug level.
+
+An event may also be a JSON frame that the code decodes from an HTTP response, or a batch reply that
+lists its failures.""",
     bad=f"""{_ASK}\
         if event.content:
             print(event.content.parts[0].text)
@@ -128,7 +131,7 @@ EXCEPTION_ITEM_UNCHECKED = Rule(
     """\
 An exception that is delivered as an item is not raised, and a future keeps its exception until
 someone calls `result()` or `exception()`. Keeping only the successes is no test: the failures
-vanish without a trace.
+vanish without a trace. So does the exception of a job whose future is kept and never asked.
 
 Test each item with `isinstance`, or ask each future for its result.""",
     bad=f"""{_GATHER}\
