@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable
 
 from iterlint.config import ConfigFinder
@@ -34,7 +35,7 @@ def check_paths(
     """
     configs = _configs(select, extend_select, ignore, config, isolated, check_tests)
     cache = None if cache_dir is None else os.path.abspath(cache_dir)
-    linter = Linter(configs, cache_dir=cache, jobs=jobs)
+    linter = Linter(configs, cache_dir=cache, jobs=jobs, warn=_warn)
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
     found = linter.find_files([os.fspath(path) for path in named], {})
     return linter.check(found, {}).findings
@@ -55,8 +56,12 @@ def check_source(
     The name decides which config applies and where imports are looked for.
     """
     path = os.path.abspath(filename)
-    linter = Linter(_configs(select, extend_select, ignore, config, isolated))
+    linter = Linter(_configs(select, extend_select, ignore, config, isolated), warn=_warn)
     return linter.check(Discovered([path], {}), {path: source}).findings
+
+
+def _warn(problem: str) -> None:
+    warnings.warn(f"iterlint: {problem}", stacklevel=1)
 
 
 def _configs(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
@@ -27,7 +28,12 @@ class _Parser(argparse.ArgumentParser):
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = build_parser()
+    # As in ruff, only `--add-noqa=REASON` has a value, so that a path may follow the flag.
+    words = [word.partition("=") for word in (sys.argv[1:] if argv is None else argv)]
+    reasons = [value for flag, _, value in words if flag == "--add-noqa"]
+    argv = [parts[0] if parts[0] == "--add-noqa" else "".join(parts) for parts in words]
     arguments, rest = parser.parse_known_args(argv)
+    arguments.noqa_reason = " ".join("".join(reasons[-1:]).split())
     # Paths may stand on both sides of a flag, which argparse does not expect.
     for word in rest:
         if word.startswith("-") and word != "-":
@@ -71,9 +77,13 @@ def build_parser() -> argparse.ArgumentParser:
 
     task = parser.add_argument_group("instead of checking").add_mutually_exclusive_group()
     task.add_argument("--explain", metavar="CODE", help="describe a rule, or ALL of them")
+    task.add_argument("--why", metavar="FILE:LINE", help="say why a loop is reported, or is not")
     task.add_argument("--list-streams", action="store_true", help="list streams and consumers")
     task.add_argument("--show-files", action="store_true", help="list the files to be checked")
     task.add_argument("--write-baseline", metavar="FILE", help="accept today's findings into FILE")
+    task.add_argument("--prune-baseline", action="store_true", help="drop its stale entries")
+    task.add_argument("--add-noqa", action="store_true", help="put a `# noqa` on each finding")
+    task.add_argument("--show-settings", action="store_true", help="show the first file's settings")
 
     option = parser.add_argument_group("rules").add_argument
     codes = partial(option, action="extend", type=_commas, metavar="CODES")
@@ -106,6 +116,7 @@ def build_parser() -> argparse.ArgumentParser:
     config = group.add_mutually_exclusive_group()
     config.add_argument("--config", metavar="FILE", help="use FILE for every checked file")
     config.add_argument("--isolated", action="store_true", help="use no config file")
+    group.add_argument("--python", metavar="PATH", help="the environment of `follow-packages`")
     group.add_argument("--no-cache", action="store_const", const=True, help="use no cache")
     group.add_argument("--cache-dir", metavar="DIR", help="default: .iterlint_cache")
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes (default: all cores)")

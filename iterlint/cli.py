@@ -7,20 +7,21 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from iterlint.arguments import config_flags, parse_arguments
 from iterlint.config import ConfigFinder, matching_codes, unknown_rule
-from iterlint.console import read_stdin, write_stderr, write_stdout
-from iterlint.errors import InternalError, UsageError
+from iterlint.console import read_stdin, tell, warn, write_stderr, write_stdout
+from iterlint.errors import InternalError, SourceError, UsageError
 from iterlint.linter import Contents, Linter, Outcome, source_or_nothing, unanalysed
 from iterlint.report import text
-from iterlint.report.baseline import Baseline
 from iterlint.report.paths import display_path
 from iterlint.report.progress import ProgressBar
 from iterlint.report.terminal import Terminal, is_terminal, printable
 from iterlint.rules import RULES
 from iterlint.source.discovery import Discovered
+from iterlint.source.read import read_source
 
 CLEAN, FINDINGS, ERROR, INTERRUPTED = 0, 1, 2, 130
 
@@ -48,18 +49,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except UsageError as error:
-        _tell(f"error: {error}")
+        tell(f"error: {error}")
     except InternalError as error:
-        _tell(f"internal error: {error}")
+        tell(f"internal error: {error}")
     except Exception as error:  # Python's own status for a crash is 1, which means findings.
-        _tell(f"internal error: {error!r}")
+        tell(f"internal error: {error!r}")
     else:
         return reply.status
     return ERROR
-
-
-def _tell(message: str) -> None:
-    write_stderr(f"iterlint: {printable(message)}\n")
 
 
 def _write(reply: Reply, path: str | None) -> None:
@@ -109,7 +106,7 @@ class _Command:
     def __init__(self, arguments: Namespace) -> None:
         flags = config_flags(arguments)
         if arguments.write_baseline or arguments.list_streams:
-            flags["baseline"] = ""
+            flags["baseline"] = arguments.write_baseline or ""
         configs = ConfigFinder(flags, path=arguments.config, isolated=arguments.isolated)
         self._arguments = arguments
         self._config = config = configs.for_run
@@ -123,27 +120,34 @@ class _Command:
             ignore_noqa=arguments.ignore_noqa,
             lists_streams=arguments.list_streams,
             progress=self._progress.update if shows_progress else None,
+            warn=None if config.quiet else warn,
         )
-        tabular = arguments.statistics or arguments.list_streams
+        tabular = arguments.statistics or arguments.list_streams or arguments.why
         if tabular and arguments.output_format not in (None, "full", "concise", "json"):
-            raise UsageError("`--statistics` and `--list-streams` print only text or JSON")
+            raise UsageError("`--statistics`, `--list-streams` and `--why` print only text or JSON")
         self._paths, self._contents = _inputs(arguments)
 
     def run(self) -> Reply:
+        if self._arguments.why:
+            return self._why()
         found = self._linter.find_files(self._paths, self._contents)
+        if self._arguments.show_settings:
+            return self._show_settings(found)
         if self._arguments.show_files:
             return Reply("".join(f"{printable(display_path(path))}\n" for path in found.files))
         if not found.files and not self._config.quiet:
-            _tell("warning: no Python files to check")
+            warn("no Python files to check")
         try:
             if self._arguments.list_streams:
                 return self._list_streams(found)
-            if self._arguments.write_baseline:
-                return self._write_baseline(found, os.path.abspath(self._arguments.write_baseline))
+            if self._arguments.write_baseline or self._arguments.prune_baseline:
+                return self._update_baselines(found)
+            if self._arguments.add_noqa:
+                return self._add_noqa(found)
             outcome = self._linter.check(found, self._contents)
             encoding = "utf-8" if self._config.output_format == "github" else None
             output = self._render(outcome, found.tests_left_out)
-            return Reply(output, self._status(bool(outcome.findings)), encoding)
+            return Reply(output, self._status(bool(outcome.by_file)), encoding)
         finally:
             self._progress.clear()
 
@@ -159,31 +163,91 @@ class _Command:
         if config.statistics:
             output = text.statistics(findings, self._terminal)
         elif config.output_format == "full":
-            output = text.full(findings, outcome.lines, self._terminal)
+            output = text.full(findings, outcome.lines(), self._terminal)
         elif config.output_format == "concise":
             output = text.concise(findings, self._terminal)
         else:
             from iterlint.report.ci import FORMATS
 
             return FORMATS[config.output_format](findings)
-        summary = text.summary(len(findings), outcome.baselined, tests_left_out)
+        accepted = sum(len(standing.accepted) for standing in outcome.standings)
+        stale = sum(len(standing.stale) for standing in outcome.standings)
+        summary = text.summary(len(findings), accepted, stale, tests_left_out)
         return output if config.quiet else output + summary
 
-    def _write_baseline(self, found: Discovered, path: str) -> Reply:
-        baseline = Baseline.read(path) if os.path.lexists(path) else Baseline(path)
+    def _update_baselines(self, found: Discovered) -> Reply:
+        from iterlint.report.baseline import Baseline
+
+        accepts_new = bool(self._arguments.write_baseline)
+
+        def read(path: str) -> Baseline:
+            is_first = accepts_new and not os.path.lexists(path)
+            return Baseline(path) if is_first else Baseline.read(path, not accepts_new)
+
+        configs = self._linter.configs
+        paths = {configs.for_file(path).baseline for path in found.files}
+        paths |= {configs.for_folder(path).baseline for path in found.named}
+        if not any(paths):
+            raise UsageError("no baseline is set; name it with `--baseline FILE`, or in the config")
+        if not paths.isdisjoint(found.files):
+            raise UsageError("the baseline is among the paths; name it with `--baseline FILE`")
+        for path in filter(None, paths):
+            self._linter.baselines.open(path, read)
         outcome = self._linter.check(found, self._contents)
         unread = unanalysed(outcome.findings)
-        baseline.forget_deleted(self._paths)
-        for file in outcome.analysed:  # A rule that was not selected keeps its entries.
-            baseline.forget(file, self._linter.configs.for_file(file).codes)
-        baseline.accept(outcome.findings)
-        baseline.write()
-        output = text.full(unread, outcome.lines, self._terminal)
-        if not self._config.quiet:
-            count = text.counted(len(baseline), "finding")
-            tests = text.left_out(found.tests_left_out)
-            output += f"{printable(display_path(path))} now accepts {count}.{tests}\n"
+        output = text.full(unread, outcome.lines(), self._terminal)
+        for standing in outcome.standings:
+            baseline = standing.updated(accepts_new)
+            baseline.write()
+            if not self._config.quiet:
+                refused = 0 if accepts_new else len(standing.new) - len(unread)
+                output += text.baseline_summary(
+                    baseline.path, len(baseline.entries), refused, found.tests_left_out
+                )
         return Reply(output, self._status(bool(unread)))
+
+    def _add_noqa(self, found: Discovered) -> Reply:
+        from iterlint.report.noqa import Suppressions
+        from iterlint.rewriting import save, with_edits
+
+        if self._contents:
+            raise UsageError("`--add-noqa` changes files, so it cannot take stdin")
+        outcome, added = self._linter.check(found, {}), 0
+        for path, findings in outcome.by_file.items():
+            source = outcome.sources[path]
+            if edits := Suppressions(source.text).adding(findings, self._arguments.noqa_reason):
+                save(path, with_edits(path, source, edits, None))
+                added += len(edits)
+        unread = unanalysed(outcome.findings)
+        output = text.full(unread, outcome.lines(), self._terminal)
+        summary = "" if self._config.quiet else f"Added {text.counted(added, 'noqa directive')}.\n"
+        return Reply(output + summary, self._status(bool(unread)))
+
+    def _why(self) -> Reply:
+        from iterlint import why
+        from iterlint.report import explanations
+
+        if self._arguments.paths:
+            raise UsageError("`--why` takes no paths beside its FILE:LINE")
+        path, cell, line = why.parse_place(self._arguments.why)
+        try:
+            row = why.row_in(read_source(path, self._contents.get(path)), cell, line)
+        except SourceError as problem:
+            raise UsageError(f"{display_path(path)}: {problem.reason}") from None
+        if row is None:
+            raise UsageError(f"{self._arguments.why}: there is no such line")
+        found = why.explain(self._linter, path, row, self._contents)
+        read = cache(lambda path: source_or_nothing(path, self._contents))
+        if self._config.output_format == "json":
+            return Reply(explanations.as_json(found, read))
+        nothing = f"{printable(self._arguments.why)}: there is no loop or call on this line\n"
+        return Reply(explanations.as_text(found, read, self._terminal) or nothing)
+
+    def _show_settings(self, found: Discovered) -> Reply:
+        from iterlint.settings import describe
+
+        path = next(iter(found.files), None) or os.path.join(next(iter(found.named), "."), "")
+        return Reply(describe(path, self._linter.configs.for_file(path), self._config))
 
     def _list_streams(self, found: Discovered) -> Reply:
         from iterlint.report import streams

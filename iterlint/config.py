@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from iterlint.contracts import CONFIG_KEYS as CATALOGUE_KEYS
+from iterlint.contracts import SHIPPED
 from iterlint.contracts.table import Table, suggestion
 from iterlint.errors import UsageError
 from iterlint.rules import RULES
@@ -14,19 +15,30 @@ from iterlint.rules.housekeeping import NOT_ANALYSED
 from iterlint.source.discovery import DEFAULT_TEST_FILES, Exclusions
 from iterlint.source.folders import is_inside, steps_below
 from iterlint.source.globs import Globs
+from iterlint.source.layout import SearchPath
+from iterlint.source.manifest import matching_folders, read_toml, tool_table
+from iterlint.source.workspace import workspace_root
 
 OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
 DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
 
-_SWITCHES = (
+SWITCHES = (
     *("check-tests", "force-exclude", "respect-gitignore"),
     *("no-cache", "statistics", "exit-zero", "quiet"),
 )
 KEYS = (
     *("extend", "select", "extend-select", "ignore", "per-file-ignores", "extend-per-file-ignores"),
     *("exclude", "extend-exclude", "include", "extend-include", "test-files"),
-    *("baseline", "source-roots", "cache-dir", "jobs", "output-format"),
-    *_SWITCHES,
+    *(
+        "baseline",
+        "source-roots",
+        "follow-packages",
+        "python",
+        "cache-dir",
+        "jobs",
+        "output-format",
+    ),
+    *SWITCHES,
     *CATALOGUE_KEYS,
 )
 
@@ -62,6 +74,14 @@ class Config(NamedTuple):
     test_files: Globs = Globs(DEFAULT_TEST_FILES)
     baseline: str | None = None
     source_roots: tuple[str, ...] = ()
+    follow_packages: tuple[str, ...] = ()
+    python: str | None = None
+    #: What follows from those three.
+    search_path: SearchPath = SearchPath()
+    #: The files that it was read from, with those that are extended first.
+    files: tuple[str, ...] = ()
+    #: Each of those that has contracts, with all the contracts up to it.
+    contract_layers: tuple[tuple[str, Mapping[str, Any]], ...] = ()
     jobs: int | None = None
     output_format: str = "full"
     force_exclude: bool = False
@@ -93,7 +113,7 @@ class ConfigFinder:
         config = _defaults(self._working_folder)
         if path is not None:
             config = _apply_file(config, os.path.abspath(path), self._working_folder)
-        self._fallback = _apply(config, self._flags, self._working_folder)
+        self._fallback = self._with_flags(config)
 
     @property
     def for_run(self) -> Config:
@@ -117,13 +137,17 @@ class ConfigFinder:
         path = os.path.join(folder, "pyproject.toml")
         if os.path.isfile(path) and self._is_config(path):
             config = _apply_file(_defaults(folder)._replace(folder=folder), path, folder)
-            return _apply(config, self._flags, self._working_folder)
+            return self._with_flags(config)
         parent = os.path.dirname(folder)
         return self._fallback if parent == folder else self.for_folder(parent)
 
+    def _with_flags(self, config: Config) -> Config:
+        config = _apply(config, self._flags, self._working_folder)
+        return _completed(config, config.folder or self._working_folder)
+
     def _is_config(self, path: str) -> bool:
         try:
-            return _tool_table(_read_toml(path)) is not None
+            return tool_table(read_toml(path)) is not None
         except UsageError:
             # A template or a test fixture need not be valid, unless it was meant for us.
             if is_inside(self._working_folder, os.path.dirname(path)) or _mentions_us(path):
@@ -155,18 +179,6 @@ def _defaults(root: str) -> Config:
     return Config(Exclusions(root), os.path.join(root, ".iterlint_cache"), {})
 
 
-def _read_toml(path: str) -> dict[str, Any]:
-    import tomli  # A run that has no config, and is answered from the cache, reads no TOML.
-
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            return tomli.loads(file.read())
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path}: is not valid TOML: {error}") from None
-
-
 def _mentions_us(path: str) -> bool:
     try:
         with open(path, "rb") as file:
@@ -175,25 +187,25 @@ def _mentions_us(path: str) -> bool:
         return True
 
 
-def _tool_table(document: Mapping[str, Any]) -> object:
-    tools = document.get("tool")
-    return tools.get("iterlint") if isinstance(tools, dict) else None
-
-
 def _apply_file(config: Config, path: str, root: str, extending: Sequence[str] = ()) -> Config:
-    document = _read_toml(path)
-    values = _tool_table(document)
+    document = read_toml(path)
+    values = tool_table(document)
     try:
         if values is None and os.path.basename(path) == "pyproject.toml":
             raise UsageError("has no `[tool.iterlint]` table")
         table = Table(document if values is None else values, "tool.iterlint", KEYS)
-        if "extend" in table:
-            base = _absolute(table.required("extend"), os.path.dirname(path))
+        is_one = isinstance(table.values.get("extend"), str)
+        for name in [table.required("extend")] if is_one else table.strings("extend"):
+            base = _absolute(name, os.path.dirname(path))
             if os.path.realpath(base) in extending:
                 table.reject("extend", "leads back to itself")
             chain = [*extending, os.path.realpath(base)]
             config = _apply_file(config, base, os.path.dirname(base), chain)
-        return _apply(config, table, root)
+        if any(key in table for key in CATALOGUE_KEYS):
+            contracts = _merged_contracts(config.catalogue, table)
+            layers = (*config.contract_layers, (path, contracts))
+            config = config._replace(catalogue=contracts, contract_layers=layers)
+        return _apply(config._replace(files=(*config.files, path)), table, root)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
@@ -201,7 +213,7 @@ def _apply_file(config: Config, path: str, root: str, extending: Sequence[str] =
 def _apply(config: Config, table: Table, root: str) -> Config:
     """`config` changed by what `table` sets. Its paths start from `root`."""
     changes: dict[str, Any] = {
-        key.replace("-", "_"): table.get(key, bool, False) for key in _SWITCHES if key in table
+        key.replace("-", "_"): table.get(key, bool, False) for key in SWITCHES if key in table
     }
     if "per-file-ignores" in table:
         changes["per_file_ignores"] = _file_ignores(table, "per-file-ignores", root)
@@ -216,11 +228,12 @@ def _apply(config: Config, table: Table, root: str) -> Config:
         changes["cache_dir"] = _absolute(table.required("cache-dir"), root)
     if "jobs" in table:
         changes["jobs"] = table.count("jobs") or None
-    if contracts := {key: table.values[key] for key in CATALOGUE_KEYS if key in table}:
-        changes["catalogue"] = _catalogue_config(config.catalogue, contracts, table)
+    if "python" in table:
+        changes["python"] = _environment(table, root)
     more_ignores = _file_ignores(table, "extend-per-file-ignores", root)
     return config._replace(
         extra_file_ignores=config.extra_file_ignores + more_ignores,
+        follow_packages=config.follow_packages + _import_names(table),
         codes=_select(config.codes, table),
         selectors=config.selectors.union(table.strings("select"), table.strings("extend-select")),
         exclusions=_exclusions(config.exclusions, table, root),
@@ -281,20 +294,66 @@ def _exclusions(inherited: Exclusions, table: Table, root: str) -> Exclusions:
 
 
 def _source_roots(table: Table, root: str) -> tuple[str, ...]:
-    folders = {name: _absolute(name, root) for name in table.strings("source-roots")}
-    for name, folder in folders.items():
-        if not os.path.isdir(folder):  # Otherwise a slip would hide every producer behind it.
+    folders: list[str] = []
+    for name in table.strings("source-roots"):
+        path = _absolute(name, root)
+        found = [path] if os.path.isdir(path) else matching_folders(os.path.expanduser(name), root)
+        if not found:  # Otherwise a slip would hide every producer behind it.
             table.reject("source-roots", f"names `{name}`, which is not a folder")
-    return tuple(folders.values())
+        folders += found
+    return tuple(folders)
 
 
-def _catalogue_config(
-    inherited: Mapping[str, Any], keys: Collection[str], table: Table
-) -> dict[str, Any]:
-    from iterlint.contracts.catalogue import Catalogue
+def _environment(table: Table, root: str) -> str:
+    from shutil import which
 
+    from iterlint.source.environment import site_folders
+
+    name = table.required("python")
+    path = _absolute(name, root)
+    path = path if os.path.exists(path) else os.path.abspath(which(name) or path)
+    if not site_folders(path):
+        problem = "is not a Python environment" if os.path.exists(path) else "does not exist"
+        table.reject("python", f"names `{name}`, which {problem}")
+    return path
+
+
+def _import_names(table: Table) -> tuple[str, ...]:
+    for name in table.strings("follow-packages"):
+        if not all(map(str.isidentifier, name.split("."))):
+            table.reject("follow-packages", f"must hold names as they are imported, not `{name}`")
+    return table.strings("follow-packages")
+
+
+def _merged_contracts(inherited: Mapping[str, Any], table: Table) -> dict[str, Any]:
     merged = dict(inherited)
-    for key in keys:
-        merged[key] = [*inherited.get(key, []), *table.get(key, list, [])]
-    Catalogue(merged)  # Raises now, while the file at fault is known.
+    for key in filter(table.__contains__, CATALOGUE_KEYS):
+        if key == "aliases":
+            given, known = table.get(key, dict, {}), inherited.get(key, {})
+            names = Table(given, f"{table.where}.{key}", given)
+            merged[key] = known | {n: [*known.get(n, ()), *names.strings(n)] for n in given}
+        else:
+            merged[key] = [*inherited.get(key, []), *table.get(key, list, [])]
     return merged
+
+
+def _completed(config: Config, project: str) -> Config:
+    """With its followed packages found and its contracts checked, once all keys are known."""
+    shipped: dict[str, Any] = {}
+    if config.follow_packages:
+        from iterlint import packages
+
+        followed = packages.locate(config.follow_packages, config.python, project)
+        follower = workspace_root(project) or project
+        config = config._replace(search_path=SearchPath(config.source_roots, followed, follower))
+        shipped = {SHIPPED: found} if (found := packages.shipped_contracts(followed)) else {}
+    else:
+        config = config._replace(search_path=SearchPath(config.source_roots))
+    for path, contracts in config.contract_layers:
+        from iterlint.contracts.catalogue import Catalogue
+
+        try:
+            Catalogue({**contracts, **shipped})
+        except UsageError as error:
+            raise UsageError(f"{path}: {error}") from None
+    return config._replace(catalogue={**config.catalogue, **shipped})

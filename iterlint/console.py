@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from iterlint.errors import UsageError
+from iterlint.report.terminal import printable
 
 #: What a write gives once the reader has left. Windows gives the second.
 _READER_LEFT = (errno.EPIPE, errno.EINVAL)
@@ -36,6 +37,14 @@ def write_stdout(text: str, encoding: str | None = None) -> None:
 def write_stderr(text: str) -> None:
     with suppress(OSError):  # There is nowhere left to complain, and the status must still hold.
         _write(sys.stderr, text)
+
+
+def tell(message: str) -> None:
+    write_stderr(f"iterlint: {printable(message)}\n")
+
+
+def warn(problem: str) -> None:
+    tell(f"warning: {problem}")
 
 
 def _if_open(stream: TextIO | None) -> TextIO:

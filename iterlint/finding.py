@@ -20,6 +20,14 @@ class Span(NamedTuple):
     end_location: Location
 
 
+class Edit(NamedTuple):
+    """Text to put in place of a stretch of a file."""
+
+    location: Location
+    end_location: Location
+    content: str
+
+
 class Finding(NamedTuple):
     """One mistake."""
 
@@ -47,6 +55,8 @@ class StreamUse(NamedTuple):
     function: str
     #: "checked", "passed on", "excused" or "dropped".
     verdict: str
+    #: The name of the exemption, if it is excused.
+    exemption: str = ""
 
 
 class StreamRecord(NamedTuple):
@@ -61,6 +71,23 @@ class StreamRecord(NamedTuple):
     #: The `yield` or annotation that emits the error, for a producer in the project.
     emitted_at: Span | None
     uses: tuple[StreamUse, ...]
+
+
+class Remark(NamedTuple):
+    """One step of an explanation."""
+
+    label: str
+    sentence: str
+    #: The code that the sentence speaks of.
+    place: Span | None = None
+
+
+class Explanation(NamedTuple):
+    """Why a loop or call is reported, or is not."""
+
+    span: Span
+    source: str
+    remarks: tuple[Remark, ...]
 
 
 class FileResult(NamedTuple):

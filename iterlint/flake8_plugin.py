@@ -10,12 +10,13 @@ from typing import ClassVar
 from flake8.exceptions import ExecutionError
 
 from iterlint.config import DEFAULT_CODES, ConfigFinder
+from iterlint.console import warn
 from iterlint.errors import InternalError, UsageError
 from iterlint.finding import Finding
 from iterlint.linter import Linter
 from iterlint.report.terminal import printable
 from iterlint.rules import RULES
-from iterlint.source.discovery import Discovered, is_excluded
+from iterlint.source.discovery import is_excluded
 from iterlint.testfiles import TestFilter
 
 
@@ -37,7 +38,7 @@ class Plugin:
         selected = [*(options.select or ()), *(options.extend_select or ())]
         flags = {"extend-select": [code for code in selected if code in RULES]}
         # Comments are applied here too, or a suppressed finding could use up a baseline entry.
-        cls._linter = Linter(ConfigFinder(flags), ignore_noqa=options.disable_noqa)
+        cls._linter = Linter(ConfigFinder(flags), ignore_noqa=options.disable_noqa, warn=warn)
         cls._named = {
             os.path.abspath(options.stdin_display_name if name == "-" else name)
             for name in options.filenames or ["."]
@@ -68,7 +69,7 @@ class Plugin:
         path, configs = self._path, self._linter.configs
         if self._is_left_out():
             return []
-        outcome = self._linter.check(Discovered([path], {}), {path: "".join(self._lines)})
+        findings = self._linter.check_one(path, {path: "".join(self._lines)})
         # `--select ITL` is how flake8 users turn a plugin on, so no prefix reaches an opt-in rule.
         wanted = DEFAULT_CODES | configs.for_file(path).selectors
-        return [finding for finding in outcome.findings if finding.code in wanted]
+        return [finding for finding in findings if finding.code in wanted]

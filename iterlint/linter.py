@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from iterlint.config import Config, ConfigFinder
 from iterlint.engine import Engine
 from iterlint.errors import SourceError, UsageError
 from iterlint.finding import FileResult, Finding, Location
-from iterlint.report.baseline import Baseline
 from iterlint.report.cells import finding_in_cell, lines_as_written
 from iterlint.report.noqa import Suppressions
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
 from iterlint.source.discovery import Discovered, discover, is_excluded
 from iterlint.source.read import Source, read_source
 from iterlint.testfiles import TestFilter
+
+if TYPE_CHECKING:
+    from iterlint.baselines import Baselines, Standing
 
 #: Text that stands in for files, by absolute path.
 Contents = Mapping[str, bytes | str]
@@ -28,13 +30,24 @@ _MOST_JOBS = 61
 class Outcome(NamedTuple):
     """What a check found."""
 
-    #: The files that could be analysed in full: those with no ITL999, even one that is ignored.
-    analysed: list[str]
-    findings: list[Finding]
-    #: The line of source on which a finding starts.
-    lines: dict[Finding, str]
-    #: How many more findings a baseline accepted.
-    baselined: int
+    #: By file, the findings to report. Their rows are those of the file's `Source`.
+    by_file: dict[str, list[Finding]]
+    sources: dict[str, Source]
+    #: One for each baseline that the files use.
+    standings: list[Standing]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """As a user sees them: in a notebook, by cell."""
+        return [
+            finding_in_cell(f, self.sources[p]) for p, found in self.by_file.items() for f in found
+        ]
+
+    def lines(self) -> dict[Finding, str]:
+        """The line of source on which each of `findings` starts."""
+        rows = {path: lines_as_written(self.sources[path]) for path in self.by_file}
+        found = [rows[path].get(f.location.row, "") for path in rows for f in self.by_file[path]]
+        return dict(zip(self.findings, found, strict=True))
 
 
 class Linter:
@@ -49,6 +62,7 @@ class Linter:
         ignore_noqa: bool = False,
         lists_streams: bool = False,
         progress: Callable[[int, int], None] | None = None,
+        warn: Callable[[str], None] | None = None,
     ) -> None:
         self.configs = configs
         self._cache_dir = cache_dir
@@ -56,8 +70,23 @@ class Linter:
         self._ignore_noqa = ignore_noqa
         self._lists_streams = lists_streams
         self._progress = progress
+        self._warn = warn
+        self._warnings: set[str] = set()
+        self._vetted: set[tuple[str, ...]] = set()
         self._engines: dict[str, Engine] = {}
-        self._baselines: dict[str, Baseline] = {}
+        self._baselines: Baselines | None = None
+        #: Those of the check in hand.
+        self._contents: Contents = {}
+        self._checked: list[str] = []
+
+    @property
+    def baselines(self) -> Baselines:
+        from iterlint.baselines import Baselines  # Most runs have none.
+
+        if not self._baselines:
+            read = lambda path: read_source(path, self._contents.get(path))  # noqa: E731
+            self._baselines = Baselines(self.configs, read, self._search)
+        return self._baselines
 
     def find_files(self, paths: Iterable[str], contents: Contents) -> Discovered:
         """The files that `paths` and `contents` stand for."""
@@ -69,7 +98,7 @@ class Linter:
         tests = TestFilter(self.configs, named)
         files = [path for path in found.files if not tests.leaves_out(path)]
         unreadable = {f: why for f, why in found.unreadable.items() if not tests.leaves_out(f)}
-        return Discovered(files, unreadable, len(found.files) - len(files))
+        return Discovered(files, unreadable, len(found.files) - len(files), named)
 
     def analyse(self, found: Discovered, contents: Contents) -> dict[str, FileResult]:
         """What the engine finds, before selection and suppression."""
@@ -78,9 +107,10 @@ class Linter:
         for path in found.files:
             if (nearest := self.configs.for_file(path)) is not config:
                 config = nearest
-                group = groups.setdefault(self._engine(config), [])
+                group = groups.setdefault(self.engine_for(path), [])
                 if config.baseline:  # A bad one is an error even if nothing will be found.
-                    self._baseline(config.baseline)
+                    self.baselines.open(config.baseline)
+                self._vet_contracts(config, path)
             group.append(path)
         results = {folder: _unlisted(folder, why) for folder, why in found.unreadable.items()}
         for engine, paths in groups.items():
@@ -89,44 +119,78 @@ class Linter:
 
     def check(self, found: Discovered, contents: Contents) -> Outcome:
         """What is left after selection, `# noqa` and the baseline."""
-        results = self.analyse(found, contents)
-        findings, lines, baselined = [], {}, 0
-        for path, result in sorted(results.items()):
-            config = self.configs.for_file(path)
-            if not result.findings and UNUSED_NOQA.code not in config.codes:
-                continue
-            source = source_or_nothing(path, contents)
-            kept = self._unsuppressed(path, source.text, result.findings, config.codes_for(path))
-            new = self._baseline(config.baseline).new_among(kept) if config.baseline else kept
-            baselined += len(kept) - len(new)
-            rows = lines_as_written(source) if new else {}
-            for finding in new:
-                findings.append(finding_in_cell(finding, source))
-                lines[findings[-1]] = rows.get(finding.location.row, "")
-        analysed = [path for path, result in results.items() if not unanalysed(result.findings)]
-        return Outcome(analysed, findings, lines, baselined)
+        self._contents, self._checked = contents, found.files
+        results, sources = self.analyse(found, contents), dict[str, Source]()
+        kept = self._unsuppressed(results, sources)
+        incomplete = {path for path, result in results.items() if unanalysed(result.findings)}
+        # A folder may have lost its last file, whose entries are still to be counted.
+        configs = [self.configs.for_folder(path) for path in found.named if os.path.isdir(path)]
+        groups: dict[str | None, dict[str, list[Finding]]] = {c.baseline: {} for c in configs}
+        for path, findings in kept.items():
+            groups.setdefault(self.configs.for_file(path).baseline, {})[path] = findings
+        new = [finding for findings in groups.get(None, {}).values() for finding in findings]
+        standings = [
+            self.baselines.compare(baseline, files, incomplete, found.named)
+            for baseline, files in groups.items()
+            if baseline
+        ]
+        new += [current.finding for standing in standings for current in standing.new]
+        by_file: dict[str, list[Finding]] = {}
+        for finding in sorted(new, key=lambda f: (f.filename, f.location, f.code)):
+            by_file.setdefault(finding.filename, []).append(finding)
+        return Outcome(by_file, sources, standings)
 
-    def _baseline(self, path: str) -> Baseline:
-        if path not in self._baselines:
-            self._baselines[path] = Baseline.read(path)
-        return self._baselines[path]
+    def check_one(self, path: str, contents: Contents) -> list[Finding]:
+        """Whether or not it is excluded, and with the rows of its `Source`."""
+        return self.check(Discovered([path], {}), contents).by_file.get(path, [])
 
-    def _engine(self, config: Config) -> Engine:
+    def engine_for(self, path: str) -> Engine:
         """Configs that agree on all that the engine sees share one, and so share its work."""
-        key = repr((config.catalogue, config.source_roots))
+        config = self.configs.for_file(path)
+        key = repr((config.catalogue, config.search_path))
         if key not in self._engines:
             self._engines[key] = Engine(
                 config.catalogue,
-                config.source_roots,
+                config.search_path,
                 cache_dir=self._cache_dir,
                 jobs=self._jobs,
                 lists_streams=self._lists_streams,
             )
         return self._engines[key]
 
+    def _vet_contracts(self, config: Config, path: str) -> None:
+        if self._warn and config.catalogue and config.files not in self._vetted:
+            self._vetted.add(config.files)
+            for problem in self.engine_for(path).misnamed(config.folder or os.getcwd()):
+                if problem not in self._warnings:
+                    self._warnings.add(problem)
+                    self._warn(problem)
+
+    def _search(self, root: str, is_wanted: Callable[[str], bool]) -> dict[str, list[Finding]]:
+        respects_git = self.configs.for_run.respect_gitignore
+        files = discover([root], self.configs.exclusions_for, respect_gitignore=respects_git).files
+        tests = TestFilter(self.configs, [root])
+        files = [*[path for path in files if not tests.leaves_out(path)], *self._checked]
+        wanted = {os.path.realpath(path): path for path in filter(is_wanted, dict.fromkeys(files))}
+        found = Discovered(list(wanted.values()), {})
+        return self._unsuppressed(self.analyse(found, self._contents), {})
+
     def _unsuppressed(
-        self, path: str, text: str, findings: Collection[Finding], codes: Collection[str]
+        self, results: Mapping[str, FileResult], sources: dict[str, Source]
+    ) -> dict[str, list[Finding]]:
+        """`sources` is given each file that had to be read."""
+        kept: dict[str, list[Finding]] = {}
+        for path, (findings, _) in results.items():
+            config, kept[path] = self.configs.for_file(path), []
+            if findings or UNUSED_NOQA.code in config.codes:
+                sources[path] = source_or_nothing(path, self._contents)
+                kept[path] = self._selected(path, sources[path].text, findings, config)
+        return kept
+
+    def _selected(
+        self, path: str, text: str, findings: Sequence[Finding], config: Config
     ) -> list[Finding]:
+        codes = config.codes_for(path)
         kept = [finding for finding in findings if finding.code in codes]
         if not self._ignore_noqa:
             suppressions = Suppressions(text)
@@ -152,7 +216,8 @@ def _existing(path: str) -> str:
     try:
         os.lstat(path)
     except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
+        hint = "; iterlint has no subcommands, so give only the paths" * (path == "check")
+        raise UsageError(f"{path}: {error.strerror}{hint}") from None
     return os.path.abspath(path)
 
 

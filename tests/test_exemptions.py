@@ -12,14 +12,14 @@ from iterlint.analysis.judging import check_scope
 from iterlint.analysis.summaries import Summaries
 from iterlint.contracts.catalogue import Catalogue
 from iterlint.resolve.project import Project
-from iterlint.source.layout import Layout
+from iterlint.source.layout import Layout, SearchPath
 
 
 @pytest.mark.parametrize("exemption", Exemption, ids=lambda exemption: exemption.label)
 def test_the_example(tmp_path, exemption):
     source, path = f"{PRELUDE}\n\n{exemption.value.example}", tmp_path / "app.py"
     path.write_text(source)
-    project = Project(Catalogue(), Layout((), {}), {}, lambda query: ())
+    project = Project(Catalogue(), Layout(SearchPath()), {}, lambda query: ())
     file = project.file(str(path))
     function = file.scope_of(file.outline.root.members[-1])
     verdicts = check_scope(Summaries(project), function, Everything()).verdicts

@@ -95,7 +95,7 @@ def start(pool: ThreadPoolExecutor, server):
 def prices(reply):
     return [json.loads(line)["price"] for line in reply.iter_lines()]
 """,
-        "SEEN1",
+        "infiniflow/ragflow@b1b8cd623520 admin/client/ragflow_client.py:1411",
     )
     OWN_ERROR_FORM = Reason(
         "the code looks for an error elsewhere in the frames, where this service may put it",

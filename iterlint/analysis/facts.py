@@ -72,6 +72,8 @@ class Failure(NamedTuple):
     is_tool_response: bool = False
     #: For an error frame from the wire. It is an error only if the stream is of its protocol.
     frame: WireFrame | None = None
+    #: The code that has earned the exemption, if it is in a producer.
+    excused_at: ir.Expr | None = None
 
 
 class Result(NamedTuple):
@@ -179,6 +181,8 @@ class Trace:
     #: For a probe: the paths that are read, and the tags that are looked for.
     keys: set[tuple[str, ...]] = field(default_factory=set)
     tags: set[str] = field(default_factory=set)
+    #: The expression that the error came from. `None` if it was an argument, or arose here.
+    source: ir.Expr | None = None
 
     def first(self, *events: Event) -> ir.Expr | None:
         return next((place for event, place in self.events.items() if event in events), None)

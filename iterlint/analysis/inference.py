@@ -81,6 +81,7 @@ def infer(frame: Frame, outputs: Iterable[Output]) -> Result:
             and Sequel.STOPS not in output.sequels
             and (found.is_among_kinds or bool(upstream))
         )
+        exemption, excused_at = _exemption(output, upstream)
         failures.append(
             Failure(
                 Many(item, after_error=form.after_error, ordinary=earlier),
@@ -88,7 +89,7 @@ def infer(frame: Frame, outputs: Iterable[Output]) -> Result:
                 if upstream and upstream.stream
                 else Stream("", Contract(INFERRED, ())),
                 form,
-                _exemption(output, upstream) or (Exemption.SIDE_REPORT if is_aside else None),
+                exemption or (Exemption.SIDE_REPORT if is_aside else None),
                 output.written
                 | (
                     seen_from_caller(upstream.state, output.flight.source)
@@ -97,6 +98,7 @@ def infer(frame: Frame, outputs: Iterable[Output]) -> Result:
                 ),
                 names_a_step,
                 frame=upstream and upstream.frame,
+                excused_at=excused_at,
             )
         )
     return Result(healthy, under_one_contract(frame, distinct(failures)))
@@ -254,16 +256,14 @@ def _differs(error: Value, other: Value) -> bool:
     return error.kind != other.kind or error.classes[:1] != other.classes[:1]
 
 
-def _exemption(output: Output, upstream: Failure | None) -> Exemption | None:
+def _exemption(output: Output, upstream: Failure | None) -> tuple[Exemption | None, ir.Expr | None]:
+    """With the code that it rests on."""
     if upstream and upstream.exemption:
-        return upstream.exemption
+        return upstream.exemption, upstream.excused_at
     if output.is_modal:
-        return Exemption.DEPENDS_ON_A_SETTING
+        return Exemption.DEPENDS_ON_A_SETTING, output.guard
     if output.is_told:
-        return Exemption.LISTENER_TOLD
+        return Exemption.LISTENER_TOLD, None
     trace = output.flight.trace if upstream and output.flight else None
-    return (
-        Exemption.REPORTED_UPSTREAM
-        if trace and trace.first(Event.PASSED_ON, Event.LOGGED)
-        else None
-    )
+    report = trace and trace.first(Event.PASSED_ON, Event.LOGGED)
+    return (Exemption.REPORTED_UPSTREAM, report) if report else (None, None)

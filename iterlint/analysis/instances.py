@@ -42,7 +42,9 @@ Fields = dict[Key, Value]
 def construct(frame: Frame, cls: Class, arguments: Arguments, at: ir.Expr) -> Value:
     analysis, scope = frame.analysis, cls.scope
     ancestry = analysis.classes.ancestry(scope)
-    if (known := analysis.names.catalogued_name(scope)) in analysis.catalogue.owners:
+    known = analysis.names.catalogued_name(scope)
+    # A config describes only some methods of a class, and its source tells of the others.
+    if known in analysis.catalogue.owners and known not in analysis.catalogue.declared_prefixes:
         return frame.call(External(known), arguments, at)
     if Role.ENUM_BASE in ancestry.roles:
         return containers.item(frame, UNKNOWN, next(iter(arguments), UNKNOWN), at)

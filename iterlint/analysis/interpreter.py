@@ -13,7 +13,7 @@ from itertools import count
 
 from iterlint.analysis import declared, items
 from iterlint.analysis.branches import Branches
-from iterlint.analysis.facts import Consumer, Event, Failure
+from iterlint.analysis.facts import Consumer, Event, Failure, Trace
 from iterlint.analysis.frame import Analysis, Context, Everything, Raised
 from iterlint.analysis.loops import Loops, Paths
 from iterlint.analysis.record import RunRecord, Sequel
@@ -204,7 +204,9 @@ class Interpreter(Executor):
     def _flight(self, source: ir.Expr, failure: Failure) -> Flight:
         flights = self.record.flights
         if (source, failure) not in flights:
-            flights[source, failure] = Flight(True, source, failure, is_frame=bool(failure.frame))
+            flights[source, failure] = Flight(
+                True, failure, Trace(source=source), bool(failure.frame)
+            )
         return flights[source, failure]
 
     def _value_of(self, failure: Failure) -> Value:

@@ -156,8 +156,8 @@ def _verdict(analysis: Summaries, body: Body, source: ir.Expr, followed: list[Fo
         verdict.outcome = Outcome.CHECKED
     elif exemption := _exemption(analysis, body, verdict, bool(live), bool(losable)):
         verdict.outcome, verdict.exemption = Outcome.EXCUSED, exemption
-    elif reads_failure_state(analysis, body, source, [f for f, _ in forms]):
-        verdict.outcome = Outcome.CHECKED
+    elif state := reads_failure_state(analysis, body, source, [f for f, _ in forms]):
+        verdict.outcome, verdict.decided_at = Outcome.CHECKED, state
     elif demand := demands_state(body, verdict.consumer.site):
         verdict.outcome = Outcome.CHECKED
         forms[0].trace.events.setdefault(Event.RAISED_FOR, demand)
@@ -204,9 +204,9 @@ def _exemption(
         return verdict.forms[0].failure.exemption
     if not is_losable:
         return Exemption.RAISED_NEXT
-    if verdict.first(Event.USED_AS_OTHER) and (
-        stream.may_be_other or verdict.consumer.kind == "none"
-    ):
+    # Code that decodes the frames has the stream, whatever another branch has.
+    is_in_doubt = (stream.may_be_other and not verdict.decoder) or verdict.consumer.kind == "none"
+    if is_in_doubt and verdict.first(Event.USED_AS_OTHER):
         return Exemption.NOT_THE_STREAM
     if verdict.is_dropped_whole and stream.may_be_other:
         return Exemption.NOT_THE_STREAM

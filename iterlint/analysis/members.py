@@ -45,6 +45,7 @@ from iterlint.contracts.roles import Role
 from iterlint.contracts.shapes import Key
 from iterlint.ir import nodes as ir
 from iterlint.resolve import names as resolve
+from iterlint.source.modules import is_file
 
 _STREAM_ATTRIBUTES = ("close", "aclose", "throw", "athrow")
 
@@ -184,7 +185,7 @@ def _of_class(frame: Frame, cls: Class, name: str, at: ir.Expr) -> Value:
 def _of_module(frame: Frame, module: Module, name: str, at: ir.Expr) -> Value:
     names = frame.analysis.names
     found, path = names.member(module.module, name), module.module.path
-    if not found and path.endswith(".py"):  # It may have a `__getattr__`.
+    if not found and is_file(path):  # It may have a `__getattr__`.
         found = resolve.Variable(frame.analysis.project.file(path).scope, name)
     return located(frame, found, at)
 
@@ -254,7 +255,11 @@ def _defined(frame: Frame, order: tuple[object, ...], name: str) -> Result:
             known = analysis.names.catalogued_name(ancestor)
             is_catalogued = known and catalogue.member(known, name) in catalogue.by_call
             if not is_catalogued and analysis.names.binds(ancestor, name):
-                return analysis.variable(resolve.Variable(ancestor, name))
+                own = analysis.variable(resolve.Variable(ancestor, name))
+                step = catalogue.member(known, name)
+                return (
+                    own.plus(Result(External(step))) if step in catalogue.declared_prefixes else own
+                )
         if known and (member := catalogue.member(known, name)) in catalogue.prefixes:
             return Result(External(member))
     return Result()

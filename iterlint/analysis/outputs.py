@@ -171,12 +171,9 @@ def _failure(
             return
         contract = contract._replace(dropped="allowed")
     exemption = origin.exemption or (Exemption.DEPENDS_ON_A_SETTING if output.is_modal else None)
-    if (
-        not exemption
-        and trace.first(*HANDLING, *(() if is_store else (Event.PASSED_ON, Event.LOGGED)))
-        and not _only_read(trace, output)
-    ):
-        exemption = Exemption.REPORTED_UPSTREAM
+    report = trace.first(*HANDLING, *(() if is_store else (Event.PASSED_ON, Event.LOGGED)))
+    if not exemption and report and not _only_read(trace, output):
+        exemption, origin = Exemption.REPORTED_UPSTREAM, origin._replace(excused_at=report)
     if form and not form.emitter and not keeps_streams:
         form = form._replace(emitter=output.at)
     stream = stream._replace(contract=contract, waiter=None)

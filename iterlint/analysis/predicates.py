@@ -162,7 +162,7 @@ def _equals(frame: Frame, left: Value, right: Value, at: ir.Expr) -> Value:
             return _line_among(frame, left, [right], at)
         case TypeOf():
             return _class_among(frame, left.record, [right], at)
-        case Residue.COUNT:
+        case Residue.COUNT if not isinstance(right, Const) or isinstance(right.value, int):
             return _order(frame, left, right, at)
         case Record() | Many() if left.taint >= Taint.TAG:
             return _whole_equals(frame, left, right, at)

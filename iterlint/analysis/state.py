@@ -20,12 +20,14 @@ class Flight:
 
     #: Whether it is a stream's, or else one that the code has caught or built itself.
     is_from_stream: bool
-    #: The expression that it came from. `None` if it was an argument, or arose here.
-    source: ir.Expr | None = None
     failure: Failure | None = None
     trace: Trace = field(default_factory=Trace)
     #: Whether it is a frame from the wire.
     is_frame: bool = False
+
+    @property
+    def source(self) -> ir.Expr | None:
+        return self.trace.source
 
 
 class Round(Enum):

@@ -418,11 +418,12 @@ class Executor(Evaluator):
 
 def _defined(frame: Frame, function: Function) -> Value:
     """A function that the catalogue or the config describes is taken at their word."""
-    name = frame.analysis.names.catalogued_name(function.scope)
-    is_described = (
-        name in frame.analysis.catalogue.by_call or name in frame.analysis.catalogue.roles
-    )
-    return External(name) if is_described else decorated(frame, function)
+    name, catalogue = frame.analysis.names.catalogued_name(function.scope), frame.analysis.catalogue
+    if name in catalogue.by_call or name in catalogue.roles:
+        return External(name)
+    value = decorated(frame, function)
+    # `connect`, for a contract on `acme.connect.jobs.watch`, may also lead to other streams.
+    return join_all([value, External(name)]) if name in catalogue.declared_prefixes else value
 
 
 def _needs_annotation(value: Value, scope: ir.Scope, target: ir.Expr) -> bool:

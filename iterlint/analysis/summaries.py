@@ -135,6 +135,8 @@ class Summaries:
                 target for s in writers for target in self.project.body(s).bindings.get(name, ())
             ]
             result = result.plus(self._stored(places, []))
+            if declared := self.names.declared_name(Variable(scope, name)):
+                result = result.plus(Result(External(declared)))
         return result
 
     def _at_end_of(self, namespace: ir.Scope, name: str) -> Result:

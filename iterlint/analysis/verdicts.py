@@ -55,6 +55,8 @@ class Verdict:
     #: Whether a check would see the error if the item got past what comes before it.
     has_unreached_check: bool = False
     are_tools_unwatched: bool = False
+    #: The code that decided the outcome, if that is no event of the error's own.
+    decided_at: ir.Expr | None = None
 
     @property
     def form(self) -> ErrorForm:

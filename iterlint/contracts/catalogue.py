@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import tomli
 
-from iterlint.contracts import CONFIG_KEYS
+from iterlint.contracts import CONFIG_KEYS, SHIPPED
 from iterlint.contracts.model import Contract
 from iterlint.contracts.roles import Role
 from iterlint.contracts.schema import (
@@ -39,14 +39,17 @@ class Catalogue:
     """`config` is a `[tool.iterlint]` table. A mistake in it raises `UsageError`."""
 
     def __init__(self, config: Mapping[str, Any] | None = None) -> None:
-        user = Table(dict(config or {}), "tool.iterlint", CONFIG_KEYS)
+        config = dict(config or {})
         self.aliases: dict[str, str] = {}
-        self.roles = dict.fromkeys(dotted_names(user, "handlers"), Role.HANDLER)
+        self.roles: dict[str, Role] = {}
         self.method_roles: dict[str, Role] = {}
         self._entries: dict[str, tuple[Table, str, str]] = {}
         for file in _built_in():
             self._add_library(file)
-        self._add_user_streams(user)
+        #: The names that a config or a package uses, each with its key.
+        self.declared: dict[str, str] = {}
+        for package, values in (*config.pop(SHIPPED, {}).items(), ("", config)):
+            self._add_config(Table(values, "tool.iterlint", CONFIG_KEYS), package)
         #: Every contract, also those that are switched off.
         self.contracts = [
             read_contract(self._inherit(table), library, version)
@@ -55,7 +58,7 @@ class Catalogue:
         self._calls = {name for contract in self.contracts for name in contract.calls}
         enabled = [contract for contract in self.contracts if contract.enabled]
         #: The wire protocols that are switched on, the user's first.
-        self.protocols = sorted([c for c in enabled if c.protocol], key=lambda c: bool(c.library))
+        self.protocols = sorted([c for c in enabled if c.protocol], key=_precedence)
         self._check_transports()
         self._index([c for c in map(self._with_frames, enabled) if c.errors or not c.transport])
 
@@ -86,21 +89,31 @@ class Catalogue:
             library, version = file.required("library"), file.required("version")
             self._entries[stream.required("id")] = (stream, library, version)
 
-    def _add_user_streams(self, user: Table) -> None:
+    def _add_config(self, user: Table, package: str) -> None:
+        handlers = dotted_names(user, "handlers")
+        self.roles = dict.fromkeys(handlers, Role.HANDLER) | self.roles
+        self.declared |= dict.fromkeys(handlers, "handlers")
+        given = user.get("aliases", dict, {})
+        aliases = Table(given, f"{user.where}.aliases", given)
+        for name in given:
+            self.aliases |= dict.fromkeys(dotted_names(aliases, name), name)
+            self.declared |= dict.fromkeys((name, *aliases.strings(name)), "aliases")
         for name in user.strings("enable-streams"):
             if name not in self._entries:
                 hint = suggestion(name, self._entries)
                 user.reject("enable-streams", f"names the unknown stream `{name}`{hint}")
             self._change(name, Table({"enabled": True}, user.where, STREAM_KEYS))
         for table in user.tables("streams", STREAM_KEYS):
-            name = table.get("id", str, table.where)
+            name = table.get("id", str, f"{package}:{table.where}")
+            for key in ("calls", "item-types", "stream-types"):
+                self.declared |= dict.fromkeys(dotted_names(table, key), key)
             if name in self._entries:
                 self._change(name, table)
             elif "id" in table and not any(key in table for key in SUBJECT_KEYS):
                 hint = suggestion(name, self._entries)
                 table.reject("id", f"names the unknown stream `{name}`{hint}")
             else:
-                self._entries[name] = (table, "", "")
+                self._entries[name] = (table, package, "")
 
     def _change(self, name: str, changes: Table) -> None:
         table, library, version = self._entries[name]
@@ -148,7 +161,7 @@ class Catalogue:
         self.by_method: dict[str, list[Contract]] = {}
         self.by_item_type: dict[str, Contract] = {}
         self.by_stream_type: dict[str, list[Contract]] = {}
-        for contract in sorted(enabled, key=lambda contract: bool(contract.library)):
+        for contract in sorted(enabled, key=_precedence):
             for name in dict.fromkeys(self.canonical(name) for name in contract.calls):
                 self.by_call[name].append(contract)
             for method in dict.fromkeys(shape.attributes[-1] for shape in contract.call_shapes):
@@ -182,9 +195,31 @@ class Catalogue:
             name.rpartition(".")[2] for c in enabled if c.runs == "job" for name in c.calls
         }
         #: Every name that leads somewhere in the catalogue.
-        self.prefixes: set[str] = set()
-        types = (*self.by_item_type, *self.by_stream_type)
-        for name in (*self.by_call, *types, *self.aliases, *self.roles):
-            while name and name not in self.prefixes:
-                self.prefixes.add(name)
-                name = name.rpartition(".")[0]
+        names = {
+            *self.by_call,
+            *self.by_item_type,
+            *self.by_stream_type,
+            *self.aliases,
+            *self.roles,
+        }
+        self.library_prefixes = _prefixes(names - self.declared.keys())
+        self.prefixes = _prefixes(names)
+        #: Those that only a config or a package has brought, and the same by top-level package.
+        self.declared_prefixes = self.prefixes - self.library_prefixes
+        self.declared_in: dict[str, list[str]] = {}
+        for name in sorted(self.declared_prefixes):
+            self.declared_in.setdefault(name.partition(".")[0], []).append(name)
+
+
+def _precedence(contract: Contract) -> tuple[bool, bool]:
+    """The config's come first, and then those that a package ships."""
+    return bool(contract.library), bool(contract.version)
+
+
+def _prefixes(names: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for name in names:
+        while name and name not in found:
+            found.add(name)
+            name = name.rpartition(".")[0]
+    return found

@@ -12,7 +12,9 @@ from importlib.machinery import PathFinder
 from typing import Any
 
 from iterlint.engine.records import Setup, State, stamp_of
-from iterlint.source.layout import list_folder
+from iterlint.source.folders import list_folder
+from iterlint.source.workspace import Workspaces
+from iterlint.source.write import replace_file
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _PLAIN_DATA = (
@@ -57,18 +59,12 @@ class Cache:
 
     def save(self, state: State) -> None:
         data = pickle.dumps(state, pickle.HIGHEST_PROTOCOL)
-        partial = f"{self._path}.{os.urandom(8).hex()}"  # Containers share process ids.
-        try:
+        with contextlib.suppress(OSError):
             if not os.path.isdir(self._folder):
                 os.makedirs(self._folder, exist_ok=True)
                 with open(os.path.join(self._folder, ".gitignore"), "w", encoding="ascii") as file:
                     file.write("*\n")
-            with open(partial, "xb") as binary:
-                binary.write(self._checksum(data) + data)
-            os.replace(partial, self._path)
-        except OSError:
-            with contextlib.suppress(OSError):
-                os.remove(partial)
+            replace_file(self._path, self._checksum(data) + data)
 
     def _checksum(self, data: bytes) -> bytes:
         # Seeded, so that a cache from other settings or another version fails it too.
@@ -92,4 +88,5 @@ def _imports_resolve_alike(state: State) -> bool:
             listing = list_folder(folder)
             if any((entry in listing) != was_there for entry, was_there in entries.items()):
                 return False
-    return True
+    workspaces = Workspaces()
+    return all(workspaces.providers(*sought) == found for sought, found in state.providers.items())

@@ -160,7 +160,8 @@ def _streams(facts: ScopeFacts) -> Iterator[StreamRecord]:
     for verdict in facts.verdicts:
         if verdict.stream.contract.errors and verdict.is_certain:
             site = verdict.site
-            use = StreamUse(site.span, site.scope.qualified_name, verdict.outcome.value)
+            label = verdict.exemption.label if verdict.exemption else ""
+            use = StreamUse(site.span, site.scope.qualified_name, verdict.outcome.value, label)
             yield _record(verdict.stream.name, verdict.stream.contract)._replace(uses=(use,))
 
 

@@ -39,6 +39,9 @@ class Files:
         self.verify(wanted)
         return {path: self._state.versions[path].survey for path in wanted}
 
+    def checksums(self, paths: Iterable[str]) -> dict[str, int]:
+        return {path: self._state.versions[path].checksum for path in self.surveys(paths)}
+
     def verify(self, paths: Iterable[str]) -> None:
         """Reads the files that may have changed, and forgets what rested on those that have."""
         state = self._state

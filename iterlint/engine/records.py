@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from iterlint.finding import FileResult
 from iterlint.source.hierarchy import OverrideQuery
+from iterlint.source.layout import SearchPath
 from iterlint.source.leads import Lead
 from iterlint.source.survey import Survey
+from iterlint.source.workspace import Providers
 
 #: A file that is younger than this may change again without a new timestamp.
 _SETTLING_NANOSECONDS = 2_000_000_000
@@ -32,7 +34,7 @@ def stamp_of(path: str) -> Stamp:
 
 class Setup(NamedTuple):
     catalogue_config: Mapping[str, Any]
-    source_roots: tuple[str, ...]
+    search_path: SearchPath
     #: Text that stands in for files on disk.
     contents: Mapping[str, bytes | str]
     skip: bool
@@ -101,7 +103,11 @@ class State(NamedTuple):
     settled: set[str]
     searched: set[str]
     projects: set[str]
+    #: For each project and top-level name that was sought beyond it: where that may be.
+    providers: dict[tuple[str, str], Providers]
+    #: By the folder of a config: the checksums of some files, and the names that those lack.
+    misnamed: dict[str, tuple[dict[str, int], tuple[str, ...]]]
 
     @classmethod
     def empty(cls) -> State:
-        return cls({}, {}, {}, set(), set(), set())
+        return cls({}, {}, {}, set(), set(), set(), {}, {})

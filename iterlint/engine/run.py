@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from iterlint.engine.files import Files
-from iterlint.engine.pool import Pool, ProcessPool, without_collector
+from iterlint.engine.pool import Pool, ProcessPool, with_room, without_collector
 from iterlint.engine.records import Checked, Setup, State, Task, Version, stamp_of
 from iterlint.engine.results import is_complete, result_of
 from iterlint.engine.search import Search
 from iterlint.engine.worker import Worker
-from iterlint.finding import FileResult
-from iterlint.source.hierarchy import Hierarchy, project_files
+from iterlint.finding import Explanation, FileResult
+from iterlint.source.hierarchy import Hierarchy
 from iterlint.source.leads import EVERYTHING
 
 #: Below this, starting a worker costs more than it saves.
@@ -64,6 +64,17 @@ class Run:
                 self._pool.close()
                 self._pool, self._owners = Pool(self._worker), {}
 
+    def explain(self, path: str, row: int) -> list[Explanation]:
+        return with_room(lambda: self._worker.explain(path, row))
+
+    def misnamed(self, folder: str) -> tuple[str, ...]:
+        known = self.state.misnamed.get(folder)
+        if not known or known[0] != self._files.checksums(known[0]):
+            paths, problems = with_room(lambda: self._worker.misnamed(folder))
+            known = self.state.misnamed[folder] = (self._files.checksums(paths), problems)
+            self.has_changed = True
+        return known[1]
+
     def _drop_stale(self, paths: Iterable[str]) -> None:
         """Forgets what is known of these files if anything that it rests on has changed."""
         state = self.state
@@ -80,7 +91,9 @@ class Run:
             return True
         if path in state.settled and self._is_search_current is None:
             self._is_search_current = True
-            listed = {path for root in state.projects for path in project_files(root)}
+            listed = {
+                path for root in state.projects for path in self._hierarchy.project_files(root)
+            }
             self._files.verify(state.searched)
             if not state.searched >= listed:
                 state.settled.clear()
@@ -167,7 +180,8 @@ class Run:
             state.searched.update(
                 p for index in self._hierarchy.indexes.values() for p in index.paths
             )
-        for probes in [*self._pool.ask_workers("probes"), self._worker.probes()]:
+        for probes, providers in [*self._pool.ask_workers("probes"), self._worker.probes()]:
+            state.providers.update(providers)
             for folder, entries in probes.items():
                 _, known = state.probes.get(folder, (None, {}))
                 state.probes[folder] = (stamp_of(folder), known | entries)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -10,7 +11,7 @@ from iterlint.contracts.catalogue import Catalogue
 from iterlint.engine.files import read_version
 from iterlint.engine.records import Checked, Setup, Task, Version
 from iterlint.errors import InternalError, SourceError
-from iterlint.finding import FileResult, Finding, Location
+from iterlint.finding import Explanation, FileResult, Finding, Location
 from iterlint.rules.housekeeping import NOT_ANALYSED
 from iterlint.source.filters import may_mention
 from iterlint.source.hierarchy import ClassIndex, Hierarchy, OverrideQuery
@@ -18,6 +19,7 @@ from iterlint.source.layout import Layout
 from iterlint.source.leads import EVERYTHING
 from iterlint.source.read import read_source
 from iterlint.source.survey import YIELD, Survey
+from iterlint.source.workspace import Providers
 
 if TYPE_CHECKING:
     from iterlint.analysis.summaries import Summaries
@@ -28,7 +30,7 @@ T = TypeVar("T")
 class Worker:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self.layout = Layout(setup.source_roots, setup.contents)
+        self.layout = Layout(setup.search_path, setup.contents)
         self.hierarchy = Hierarchy(self.layout, self._surveys)
         #: Told of each file before work on it starts, so that a crash can be blamed on it.
         self.on_file: Callable[[str], None] = lambda path: None
@@ -56,8 +58,22 @@ class Worker:
         by_path = {task.path: task for task in tasks}
         return self._for_each(by_path, lambda path: self._check(by_path[path]))
 
-    def probes(self) -> dict[str, dict[str, bool]]:
-        return self.layout.probes
+    def explain(self, path: str, row: int) -> list[Explanation]:
+        from iterlint.engine.explaining import explain
+
+        return explain(self._analysis, self._analysis.project.file(path), row)
+
+    def misnamed(self, folder: str) -> tuple[list[str], tuple[str, ...]]:
+        """The files that were read, and what is wrong with the names in a folder's contracts."""
+        from iterlint.resolve.misnamed import misnamed
+
+        analysis, importer = self._analysis, os.path.join(folder, "pyproject.toml")
+        analysis.project.solver.take_inputs()
+        problems = tuple(misnamed(analysis.names, analysis.classes, importer))
+        return [p for p in analysis.project.solver.take_inputs() if isinstance(p, str)], problems
+
+    def probes(self) -> tuple[dict[str, dict[str, bool]], dict[tuple[str, str], Providers]]:
+        return self.layout.probes, self.layout.providers
 
     def _surveys(self, paths: list[str]) -> dict[str, Survey]:
         return {path: version.survey for path, version in self.survey(paths).items()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -13,6 +14,8 @@ from iterlint.ir.walk import free_names
 E = TypeVar("E", bound=ir.Expr)
 
 _KEYWORDS = {"None": None, "True": True, "False": False}
+#: Tags, keys and separators have no others.
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 _OPERATORS: dict[str, str] = {"Add": "+", "Subtract": "-", "Modulo": "%", "BitOr": "|"}
 #: Each comparison's relation, and whether it is negated.
 _RELATIONS: dict[type[cst.BaseCompOp], tuple[ir.Relation, bool]] = {
@@ -109,7 +112,10 @@ class ExpressionLowering(cst.CSTVisitor):
         return self._give(ir.Const(...), node)
 
     def visit_SimpleString(self, node: cst.SimpleString) -> bool:
-        return self._give(ir.Const(node.raw_value), node)  # Tags and keys have no escapes.
+        text = node.raw_value
+        if "\\" in text and "r" not in node.prefix:
+            text = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), text)
+        return self._give(ir.Const(text), node)
 
     def visit_ConcatenatedString(self, node: cst.ConcatenatedString) -> bool:
         parts, rest = [self.expression(node.left)], node.right

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from iterlint.errors import SourceError
 from iterlint.ir import nodes as ir
@@ -19,7 +20,9 @@ _CHECKED_WHOLE = 20_000
 class File:
     """Whatever lowers a piece raises `SourceError` if that piece cannot be parsed."""
 
-    def __init__(self, outline: Outline, cell_starts: Sequence[int] = ()) -> None:
+    def __init__(self, outline: Outline, cell_starts: Sequence[int], stub: File | None) -> None:
+        #: It gives the annotations that the functions lack.
+        self.stub = stub
         self._cell_starts = cell_starts
         self.outline = outline
         self.path = outline.path
@@ -83,11 +86,26 @@ class File:
             return [member.name for member in piece.members if member.kind == "def"]
         return [child.name for child in cls.children if child.kind is ir.ScopeKind.FUNCTION]
 
+    def names_in(self, namespace: ir.Scope) -> list[str]:
+        """What a module or class binds."""
+        piece = self._pieces.get(namespace)
+        defined = [member.name for member in piece.members if member.name] if piece else []
+        return [*defined, *sorted(names_bound_in(self.own_statements(namespace)))]
+
     def assigned_names(self, cls: ir.Scope) -> list[str]:
         """The first name of each statement of a class, which it may assign."""
         if piece := self._pieces.get(cls):
             return filters.first_names(piece)
         return sorted(names_bound_in(cls.body))
+
+    def definitions_like(self, other: Piece) -> list[ir.Scope]:
+        """Those with the same dotted name as a piece of another file."""
+        return [self.scope_of(piece) for piece in self._pieces_like(other)]
+
+    def _pieces_like(self, other: Piece) -> list[Piece]:
+        if not other.parent:
+            return [self.outline.root]
+        return [p for owner in self._pieces_like(other.parent) for p in owner.named(other.name)]
 
     def check_syntax(self) -> None:
         """Raises `SourceError` if a file of moderate size is not Python."""
@@ -113,6 +131,9 @@ class File:
             return problem
         if piece.has_members and isinstance(statements[0], ir.Define):
             self._pieces[statements[0].scope] = piece
+        if self.stub and piece.kind == "def" and isinstance(statements[0], ir.Define):
+            with suppress(SourceError):
+                _annotate(statements[0].scope, self.stub.definitions_like(piece))
         last = statements[-1] if statements else None
         if isinstance(last, ir.Evaluate) and self._is_displayed(piece):
             statements[-1] = ir.Evaluate(ir.opaque(last.value))
@@ -129,7 +150,17 @@ class File:
         return is_last and not self.outline.mask[piece.start : piece.end].rstrip().endswith(";")
 
 
-def open_file(path: str, content: bytes | str | None) -> File:
+def _annotate(function: ir.Scope, declarations: list[ir.Scope]) -> None:
+    """Overloads are passed over, since each is true of only some calls."""
+    if len(declarations) == 1:
+        declared = {p.name: p.annotation for p in declarations[0].parameters}
+        function.returns = function.returns or declarations[0].returns
+        function.parameters = [
+            p._replace(annotation=p.annotation or declared.get(p.name)) for p in function.parameters
+        ]
+
+
+def open_file(path: str, content: bytes | str | None, stub: File | None = None) -> File:
     """`content` stands in for the file on disk. Raises `SourceError` if it cannot be cut."""
     source = read_source(path, content)
-    return File(Outline(path, source.text), source.cell_starts)
+    return File(Outline(path, source.text), source.cell_starts, stub)

@@ -4,25 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from bisect import bisect_right
 
 from iterlint.finding import Finding, Location
 from iterlint.source.read import Source
-
-
-def in_cell(source: Source, location: Location) -> tuple[int | None, Location]:
-    """The cell, from 1, and the position in it. Outside a notebook there is no cell."""
-    cell = bisect_right(source.cell_starts, location.row)
-    if not cell:
-        return None, location
-    return cell, Location(
-        location.row - source.cell_starts[cell - 1] + 1, _column(source, location)
-    )
-
-
-def _column(source: Source, location: Location) -> int:
-    offset, magic = source.cuts.get(location.row, (0, ""))
-    return location.column + (len(magic) if location.column > offset else 0)
 
 
 def lines_as_written(source: Source) -> dict[int, str]:
@@ -35,15 +19,14 @@ def lines_as_written(source: Source) -> dict[int, str]:
 
 def finding_in_cell(finding: Finding, source: Source) -> Finding:
     """The finding, and the rows that its text cites, in terms of cells."""
-    cell, start = in_cell(source, finding.location)
+    cell, start = source.in_cell(finding.location)
     if cell is None:
         return finding
-    end = finding.end_location
     name = os.path.basename(finding.filename)
     related = finding.related
 
     def cited_in_cell(citation: re.Match[str]) -> str:
-        cited_cell, (row, _) = in_cell(source, Location(int(citation["row"]), 1))
+        cited_cell, (row, _) = source.in_cell(Location(int(citation["row"]), 1))
         if citation["name"]:
             return f"{name}:cell {cited_cell}:{row}"
         return f"line {row} of cell {cited_cell}"
@@ -52,7 +35,7 @@ def finding_in_cell(finding: Finding, source: Source) -> Finding:
     return finding._replace(
         cell=cell,
         location=start,
-        end_location=Location(end.row - finding.location.row + start.row, _column(source, end)),
+        end_location=source.in_cell(finding.end_location, cell)[1],
         message=citation.sub(cited_in_cell, finding.message),
         note=citation.sub(cited_in_cell, finding.note),
         help=citation.sub(cited_in_cell, finding.help),

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from iterlint.errors import SourceError
-from iterlint.finding import Finding, Location
+from iterlint.finding import Edit, Finding, Location
 from iterlint.rules import RULES
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
-from iterlint.source.mask import location_at, mask, row_starts
+from iterlint.source.lines import Lines
 
 # Left for `re` to compile on first use, since most runs have no finding to suppress.
 _CODES = r"(?:[A-Z]+[0-9]+(?:,|[^\S\n])*)"
@@ -29,14 +27,15 @@ class Suppressions:
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._lines = Lines(text)
         self._has_noqa = "noqa" in text.lower()
 
     def covers(self, finding: Finding) -> bool:
         # A comment that happens to be where parsing failed is no consent to skip the whole file.
         if not self._has_noqa or finding.code == NOT_ANALYSED.code:
             return False
-        offset = self._offset(finding.location)
-        comments = [*self._comments.get(None, []), *self._comments.get(self._statement(offset), [])]
+        offset, statement = self._lines.offset(finding.location), self._statement(finding.location)
+        comments = [*self._comments.get(None, []), *self._comments.get(statement, [])]
         return any(
             noqa["codes"] is None
             or finding.code.startswith(tuple(re.findall(_CODE, noqa["codes"])))
@@ -52,7 +51,7 @@ class Suppressions:
         found = {
             (statement, finding.code)
             for finding in findings
-            for statement in (None, self._statement(self._offset(finding.location)))
+            for statement in (None, self._statement(finding.location))
         }
         for statement, code, start in self._listed_codes():
             rules = [rule for rule in RULES if rule.startswith(code)]
@@ -70,16 +69,39 @@ class Suppressions:
                     source=code,
                 )
 
+    def adding(self, findings: Iterable[Finding], reason: str = "") -> list[Edit]:
+        """The edits that put the codes of these findings into comments, one for each line."""
+        codes: dict[int, set[str]] = {}
+        for finding in findings:
+            if finding.code not in (NOT_ANALYSED.code, UNUSED_NOQA.code):
+                # No comment can stand inside a string, or after a backslash.
+                end = f"{self._lines.mask}\n".index("\n", self._lines.offset(finding.location))
+                codes.setdefault(end, set()).add(finding.code)
+        return [self._added(end, ", ".join(sorted(new)), reason) for end, new in codes.items()]
+
+    def _added(self, end: int, codes: str, reason: str) -> Edit:
+        code_end = len(self._lines.mask[:end].rstrip(" "))
+        noqa = re.compile(_INLINE).search(self._text, code_end, end)
+        if noqa and noqa["codes"]:
+            at = self._lines.location(noqa.start("codes") + len(noqa["codes"].rstrip(", \t")))
+            return Edit(at, at, f", {codes}")
+        start = self._lines.location(code_end + len(self._text[code_end:end].rstrip()))
+        comment = f"  # noqa: {codes}" + (f" - {reason}" if reason else "")
+        return Edit(start, self._lines.location(end), comment)
+
     def _listed_codes(self) -> Iterator[tuple[int | None, str, Location]]:
         for statement, comments in self._comments.items():
             for noqa in (noqa for noqa in comments if noqa["codes"]):
                 for code in re.compile(_CODE).finditer(self._text, *noqa.span("codes")):
                     if code[0].startswith("ITL"):
-                        yield statement, code[0], location_at(self._row_starts, code.start())
+                        yield statement, code[0], self._lines.location(code.start())
 
     def _seen_by_flake8(self, offset: int) -> list[re.Match[str]]:
         """flake8 obeys the first `# noqa` on a line even in a string, and the command agrees."""
-        start, end = self._mask.rfind("\n", 0, offset) + 1, self._mask.find("\n", offset)
+        start, end = (
+            self._lines.mask.rfind("\n", 0, offset) + 1,
+            self._lines.mask.find("\n", offset),
+        )
         noqa = re.compile(_INLINE).search(self._text, start, end if end >= 0 else len(self._text))
         return [noqa] if noqa else []
 
@@ -89,35 +111,10 @@ class Suppressions:
         comments: dict[int | None, list[re.Match[str]]] = {}
         for pattern in (_WHOLE_FILE, _INLINE):
             for noqa in re.finditer(pattern, self._text):
-                if self._mask[noqa.end() - 1] == " ":  # A comment, not a string.
-                    statement = self._statement(noqa.start()) if pattern == _INLINE else None
+                if self._lines.mask[noqa.end() - 1] == " ":  # A comment, not a string.
+                    statement = self._lines.number_at(noqa.start()) if pattern == _INLINE else None
                     comments.setdefault(statement, []).append(noqa)
         return comments
 
-    def _statement(self, offset: int) -> int:
-        return bisect_right(self._statement_starts, offset)
-
-    @cached_property
-    def _statement_starts(self) -> list[int]:
-        starts, offset, depth = [], 0, 0
-        for line in self._mask.split("\n"):
-            if not depth:
-                starts.append(offset)
-            depth = max(0, depth + line.count("(") - line.count(")"))
-            offset += len(line) + 1
-        return starts
-
-    def _offset(self, location: Location) -> int:
-        return self._row_starts[location.row - 1] + location.column - 1
-
-    @cached_property
-    def _row_starts(self) -> list[int]:
-        return row_starts(self._text)
-
-    @cached_property
-    def _mask(self) -> str:
-        """Lines that a backslash or a string joins are one line in it."""
-        try:
-            return mask(self._text)
-        except SourceError:  # Broken code that the engine had no reason to parse.
-            return re.sub(r"#.*", lambda comment: " " * len(comment[0]), self._text)
+    def _statement(self, location: Location) -> int:
+        return self._lines.number_at(self._lines.offset(location))

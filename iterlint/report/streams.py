@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 from iterlint.finding import Location, Span, StreamRecord
-from iterlint.report.cells import in_cell
 from iterlint.report.paths import place
 from iterlint.report.plain_json import Json, dump
 from iterlint.report.terminal import BOLD, GREEN, RED, YELLOW, Terminal, printable
@@ -35,6 +34,7 @@ class Consumer(NamedTuple):
     position: Position
     function: str
     verdict: str
+    exemption: str
 
 
 class Stream(NamedTuple):
@@ -53,7 +53,7 @@ def collect(records: Iterable[StreamRecord], read: Callable[[str], Source]) -> L
     read = cache(read)
 
     def position(span: Span) -> Position:
-        return Position(span.filename, *in_cell(read(span.filename), span.location))
+        return Position(span.filename, *read(span.filename).in_cell(span.location))
 
     consumers: dict[Stream, set[Consumer]] = {}
     for record in sorted(records, key=lambda record: (record[:4], record.emitted_at or ())):
@@ -62,7 +62,7 @@ def collect(records: Iterable[StreamRecord], read: Callable[[str], Source]) -> L
             record.producer, record.origin, record.channel, record.after_error, emitted_at
         )
         consumers.setdefault(stream, set()).update(
-            Consumer(position(use.span), use.function, use.verdict) for use in record.uses
+            Consumer(position(use.span), *use[1:]) for use in record.uses
         )
     return [(stream, sorted(uses)) for stream, uses in consumers.items()]
 
@@ -81,8 +81,9 @@ def _block(stream: Stream, consumers: Sequence[Consumer], terminal: Terminal) ->
         facts["emitted at"] = place(*stream.emitted_at)
     rows = [f"{terminal.paint(printable(stream.producer), BOLD)} ({printable(stream.origin)})"]
     rows += [f"  {label:<11} {printable(fact)}" for label, fact in facts.items()]
-    for position, function, verdict in consumers:
+    for position, function, verdict, exemption in consumers:
         where = place(*position) + (f" in {function}" if function else "")
+        where += f" ({exemption})" if exemption else ""
         label = terminal.paint(f"{verdict:<11}", _VERDICT_STYLES[verdict])
         rows.append(f"  {label} {printable(where)}")
     return "\n".join(rows)
@@ -96,8 +97,9 @@ def _json_stream(stream: Stream, consumers: Sequence[Consumer]) -> Json:
     return stream._asdict() | {
         "emitted_at": _json_position(stream.emitted_at) if stream.emitted_at else None,
         "consumers": [
-            _json_position(position) | {"function": function or None, "verdict": verdict}
-            for position, function, verdict in consumers
+            _json_position(position)
+            | {"function": function or None, "verdict": verdict, "exemption": exemption or None}
+            for position, function, verdict, exemption in consumers
         ],
     }
 

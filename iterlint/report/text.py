@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from iterlint.finding import Finding
-from iterlint.report.paths import place
+from iterlint.report.paths import display_path, place
 from iterlint.report.terminal import BLUE, BOLD, CYAN, RED, Terminal, printable, width_of
 from iterlint.rules import RULES
 
@@ -36,13 +36,21 @@ def statistics(findings: Sequence[Finding], terminal: Terminal) -> str:
     )
 
 
-def summary(reported: int, baselined: int, tests: int) -> str:
+def summary(reported: int, baselined: int, stale: int, tests: int) -> str:
     verdict = f"Found {counted(reported, 'error')}." if reported else "All checks passed!"
     accepted = f" The baseline accepts {counted(baselined, 'old finding')}." if baselined else ""
-    return f"{verdict}{accepted}{left_out(tests)}\n"
+    entries, them = ("entry", "it") if stale == 1 else ("entries", "them")
+    remark = f" The baseline has {stale} stale {entries}; `--prune-baseline` drops {them}."
+    return f"{verdict}{accepted}{remark if stale else ''}{_left_out(tests)}\n"
 
 
-def left_out(tests: int) -> str:
+def baseline_summary(path: str, accepted: int, refused: int, tests: int) -> str:
+    new = f" It does not accept {counted(refused, 'new finding')}." if refused > 0 else ""
+    name = printable(display_path(path))
+    return f"{name} now accepts {counted(accepted, 'finding')}.{new}{_left_out(tests)}\n"
+
+
+def _left_out(tests: int) -> str:
     """A sentence to add to a summary, or nothing."""
     them = "it" if tests == 1 else "them"
     remark = f" Left out {counted(tests, 'test file')}; `--check-tests` checks {them}."

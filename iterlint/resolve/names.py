@@ -12,6 +12,7 @@ from iterlint.errors import SourceError
 from iterlint.ir import nodes as ir
 from iterlint.ir.walk import statements_in, targets_of
 from iterlint.resolve.project import Project
+from iterlint.source.modules import is_file
 
 
 class Variable(NamedTuple):
@@ -79,9 +80,7 @@ class Names:
         if path and (not statement.submodule or layout.find(importer, statement.submodule)):
             module = _module(path, importer, statement.module)
             found = self.member(module, statement.member, importer) if statement.member else module
-            if found and (
-                found != module or path.endswith(".py") or not self._is_library(statement)
-            ):
+            if found and (found != module or not self._means_library(statement, path)):
                 return found
         if statement.module.startswith("."):
             return None
@@ -97,10 +96,12 @@ class Names:
         if module.name and not submodule:
             submodule = layout.find(module.importer, dotted)
         # `from . import a` in a package's own file can only mean the submodule.
-        if module.path.endswith(".py") and not (submodule and importer == module.path):
-            scope = self.project.file(module.path).scope
-            if self.binds(scope, name):
-                return Variable(scope, name)
+        if is_file(module.path) and not (submodule and importer == module.path):
+            file = self.project.file(module.path)
+            # A stub tells what a module loads lazily.
+            for scope in [found.scope for found in (file, file.stub) if found]:
+                if self.binds(scope, name):
+                    return Variable(scope, name)
         return _module(submodule, module.importer, module.name and dotted) if submodule else None
 
     def referents(self, expr: ir.Expr) -> tuple[Referent, ...]:
@@ -136,10 +137,43 @@ class Names:
                 name = self._catalogue.canonical(f"{module}.{scope.name}")
                 if name in self._catalogue.prefixes:
                     return name
+                # A contract names a definition as it is imported, and not where it is defined.
+                for declared in self._catalogue.declared_in.get(top, ()):
+                    if scope in self.by_full_name(scope.path, declared):
+                        return self._catalogue.canonical(declared)
         return ""
 
-    def _is_library(self, statement: ir.Import) -> bool:
-        return statement.module in self._catalogue.prefixes
+    def declared_name(self, variable: Variable) -> str:
+        """The same for an object in a module, such as `client` in `acme.client.jobs.watch`."""
+        path, declared_in = variable.scope.path, self._catalogue.declared_in
+        for module in self.project.layout.dotted_names(path) if declared_in else ():
+            for name in declared_in.get(module.partition(".")[0], ()):
+                found = self.by_full_name(path, name) if name.endswith(f".{variable.name}") else ()
+                if found and isinstance(found[0], ir.Expr) and found == self._follow(variable):
+                    return self._catalogue.canonical(name)
+        return ""
+
+    def by_full_name(self, importer: str, name: str) -> tuple[Referent, ...]:
+        """What `package.module.name` stands for, if a file were to import it."""
+        path = self.project.layout.find(importer, name)
+        owner, _, last = name.rpartition(".")
+        if path or not owner:
+            return (_module(path, importer, name),) if path else ()
+        try:
+            bases = self.by_full_name(importer, owner)
+            return tuple(found for base in bases for found in self._member(base, last))
+        except SourceError as problem:
+            return (Unreadable(problem.path, problem.reason),)
+
+    def _means_library(self, statement: ir.Import, path: str) -> bool:
+        """For `import docker`, when a folder or a sibling project has that name too."""
+        is_known = statement.module in self._catalogue.library_prefixes
+        is_far = statement.submodule == statement.module and (
+            self.project.layout.is_of_other_project(statement.target.scope.path, path)
+        )
+        if is_file(path):
+            return is_known and is_far
+        return is_far or statement.module in self._catalogue.prefixes
 
     def binds(self, scope: ir.Scope, name: str) -> bool:
         if not scope.is_namespace:
@@ -171,7 +205,7 @@ class Names:
 
     def _brings(self, star_import: ir.Import, name: str) -> bool:
         path = self.project.layout.find(star_import.target.scope.path, star_import.module)
-        if not path or not path.endswith(".py"):
+        if not path or not is_file(path):
             return False
         try:
             module = self.project.file(path).scope
@@ -221,7 +255,7 @@ class Names:
 
 
 def _module(path: str, importer: str, name: str) -> Module:
-    is_named_folder = name and not path.endswith(".py") and not name.startswith(".")
+    is_named_folder = name and not is_file(path) and not name.startswith(".")
     return Module(path, importer, name) if is_named_folder else Module(path)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 from iterlint.contracts.catalogue import Catalogue
 from iterlint.errors import SourceError
@@ -38,14 +39,22 @@ class Project:
         self.solver.depend_on(path)
         if path not in self._files:
             try:
-                self._files[path] = open_file(path, self._contents.get(path))
+                self._files[path] = open_file(path, self._contents.get(path), self._stub(path))
             except SourceError as problem:
                 problem.path = path
                 self._files[path] = problem
         found = self._files[path]
         if isinstance(found, SourceError):
             raise found.with_traceback(None)
+        if found.stub:
+            self.solver.depend_on(found.stub.path)
         return found
+
+    def _stub(self, path: str) -> File | None:
+        stub = self.layout.stub_of(path)
+        with suppress(SourceError):  # The source can be read without it.
+            return self.file(stub) if stub else None
+        return None
 
     def body(self, scope: ir.Scope) -> Body:
         file = self.file(scope.path)

@@ -73,8 +73,8 @@ RESULTS_DISCARDED = Rule(
     "A finished call's result is dropped, and its errors are read nowhere else.",
     """\
 The call does its work and returns normally whether or not the work succeeded. The only record of a
-failure is in the result. That includes the future of a job that the function waits for, and the list
-from `gather(..., return_exceptions=True)` if a worker is sure to let an error out.
+failure is in the result. That includes the future of a job that the function waits for, and the
+list from `gather(..., return_exceptions=True)` if a worker is sure to let an error out.
 
 Keep the result and look at it.""",
     bad=f"{_PUBLISH}    client.images.push(image)\n",
@@ -88,9 +88,9 @@ ERROR_SWALLOWED = Rule(
     "The error is tested and then dropped without a trace.",
     """\
 The branch that finds the error holds only `pass`, `continue` or `break`. The rule also reports the
-discarded results that ITL303 leaves out because they may be meant: a future that nothing waits for, a
-call under `except Exception: pass`, and any other `gather(..., return_exceptions=True)`, unless the
-function has cancelled its tasks.
+discarded results that ITL303 leaves out because they may be meant: a future that nothing waits for,
+a call under `except Exception: pass`, and any other `gather(..., return_exceptions=True)`, unless
+the function has cancelled its tasks.
 
 Raise, log or count the error. Dropping one is often deliberate, so the rule is off by default.""",
     bad=f"""{_PUSH_LOOP}\

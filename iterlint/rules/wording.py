@@ -24,13 +24,18 @@ _AFTERWARDS = {
 def report(rule: Rule, verdict: Verdict, ending: str, form: ErrorForm | None = None) -> Report:
     """A report whose message names the producer and the channel, and goes on with `ending`."""
     form = form or verdict.form
-    verb = "may hold" if verdict.stream.is_parameter else "reports"
-    if protocol := verdict.stream.contract.protocol:
-        verb = f"looks like {protocol.title} and {verb}"
-    message = f"`{verdict.stream.name}` {verb} failures {_where(verdict, form)}, {ending}"
+    message = f"{channel(verdict, form)}, {ending}"
     return Report(
         rule, verdict.site, message, note(verdict, form), advice(verdict, form), form.emitter
     )
+
+
+def channel(verdict: Verdict, form: ErrorForm | None = None) -> str:
+    """The producer, and where it puts its errors."""
+    verb = "may hold" if verdict.stream.is_parameter else "reports"
+    if protocol := verdict.stream.contract.protocol:
+        verb = f"looks like {protocol.title} and {verb}"
+    return f"`{verdict.stream.name}` {verb} failures {_where(verdict, form or verdict.form)}"
 
 
 def reader(verdict: Verdict) -> str:

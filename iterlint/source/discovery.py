@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from iterlint.source.folders import is_inside, upwards
@@ -20,7 +20,10 @@ DEFAULT_TEST_FILES = (
     *("tests", "test", "unittests", "*_tests"),
     *("test_*.py", "*_test.py", "tests.py", "conftest.py"),
 )
-_SUFFIXES = (".py", ".ipynb")
+#: A test's stand-in for a class or a project says nothing about the program.
+NOT_THE_PROGRAM = Globs((*DEFAULT_EXCLUDE, *DEFAULT_TEST_FILES))
+DEFAULT_INCLUDE = ("*.py", "*.ipynb")
+_SUFFIXES = tuple(pattern.removeprefix("*") for pattern in DEFAULT_INCLUDE)
 #: An `include` that is copied from ruff's config may name these.
 _NOT_PYTHON = (".toml", ".md")
 
@@ -74,18 +77,41 @@ class Discovered(NamedTuple):
     unreadable: dict[str, str]
     #: How many more files were left out as tests.
     tests_left_out: int = 0
+    #: The paths that they were found from.
+    named: Sequence[str] = ()
 
 
 def discover(
     paths: Iterable[str], exclusions_for: ExclusionsFor, *, respect_gitignore: bool = True
 ) -> Discovered:
     """The files among the absolute `paths`, and the Python files in the folders among them."""
-    files, unreadable, pending = set(), {}, []
-    for path in paths:
-        if os.path.isdir(path):
-            pending.append((path, IgnoreFiles.above(path) if respect_gitignore else IgnoreFiles()))
-        else:
-            files.add(path)
+    named = list(paths)
+    folders = list(filter(os.path.isdir, named))
+    files = set(named).difference(folders)
+    unreadable: dict[str, str] = {}
+    for listing in walk(folders, exclusions_for, unreadable, respect_gitignore):
+        files.update(listing.python_files)
+    return Discovered(sorted(files), unreadable)
+
+
+class Listing(NamedTuple):
+    """One folder of a walk."""
+
+    folder: str
+    names: Collection[str]
+    python_files: list[str]
+    #: Those that will be entered, unless the caller removes them.
+    subfolders: list[str]
+
+
+def walk(
+    folders: Iterable[str],
+    exclusions_for: ExclusionsFor,
+    unreadable: dict[str, str],
+    respect_gitignore: bool = True,
+) -> Iterator[Listing]:
+    """A folder that cannot be listed is added to `unreadable`, with the cause."""
+    pending = [(f, IgnoreFiles.above(f) if respect_gitignore else IgnoreFiles()) for f in folders]
     while pending:
         folder, ignore_files = pending.pop()
         try:
@@ -93,17 +119,14 @@ def discover(
         except OSError as error:
             unreadable[folder] = str(error.strerror)
             continue
-        exclusions = exclusions_for(folder)
+        exclusions, listing = exclusions_for(folder), Listing(folder, entries, [], [])
         if respect_gitignore:
             ignore_files = ignore_files.inside(folder, entries)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)  # A link may lead back up.
             if not (is_folder or exclusions.includes(entry.path, name)):
                 continue
-            if exclusions.matches(entry.path, name) or ignore_files.ignore(entry):
-                continue
-            if is_folder:
-                pending.append((entry.path, ignore_files))
-            else:
-                files.add(entry.path)
-    return Discovered(sorted(files), unreadable)
+            if not (exclusions.matches(entry.path, name) or ignore_files.ignore(entry)):
+                (listing.subfolders if is_folder else listing.python_files).append(entry.path)
+        yield listing
+        pending += [(subfolder, ignore_files) for subfolder in listing.subfolders]

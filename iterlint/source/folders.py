@@ -1,4 +1,4 @@
-"""How absolute paths stand to each other."""
+"""Folders, and how absolute paths stand to each other."""
 
 from __future__ import annotations
 
@@ -22,6 +22,13 @@ def is_inside(path: str, folder: str) -> bool:
 def steps_below(root: str, path: str) -> list[str]:
     """`path` and the folders above it, as far as they are below `root`."""
     return [step for step in upwards(path) if is_inside(step, root)][:-1]
+
+
+def list_folder(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()
 
 
 def is_repository(folder: str) -> bool:

@@ -13,9 +13,10 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str], root: str = "") -> None:
         escaped_root = "".join(f"[{char}]" if char in "*?[" else char for char in root)
+        self.patterns = tuple(patterns)
         self._plain_names = set()
         names, paths = [], []
-        for pattern in (written.replace(os.sep, "/") for written in patterns):
+        for pattern in (written.replace(os.sep, "/") for written in self.patterns):
             for glob in _expand(pattern.rstrip("/")):
                 if "/" in pattern:
                     path = os.path.normpath(os.path.join(escaped_root, glob))

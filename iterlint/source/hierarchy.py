@@ -6,13 +6,10 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from iterlint.source.discovery import DEFAULT_EXCLUDE, DEFAULT_TEST_FILES, Exclusions, discover
-from iterlint.source.globs import Globs
-from iterlint.source.layout import Layout, list_folder
+from iterlint.source.discovery import NOT_THE_PROGRAM, Exclusions, discover
+from iterlint.source.folders import list_folder
+from iterlint.source.layout import Layout
 from iterlint.source.survey import Survey
-
-#: A test's stand-in for a class says nothing about the program.
-_NOT_THE_PROGRAM = Globs((*DEFAULT_EXCLUDE, *DEFAULT_TEST_FILES))
 
 
 class OverrideQuery(NamedTuple):
@@ -24,15 +21,15 @@ class OverrideQuery(NamedTuple):
     protocol_methods: tuple[str, ...] = ()
 
 
-def project_files(root: str) -> list[str]:
+def _files_below(root: str) -> list[str]:
     """A root that ends in a separator is a loose folder, whose subfolders are not part of it."""
     if root.endswith(os.sep):
         paths = [root + name for name in list_folder(root)]
-        paths = [p for p in paths if not _NOT_THE_PROGRAM.matches(p, os.path.basename(p))]
+        paths = [p for p in paths if not NOT_THE_PROGRAM.matches(p, os.path.basename(p))]
     else:
-        exclusions = Exclusions(root, _NOT_THE_PROGRAM)
+        exclusions = Exclusions(root, NOT_THE_PROGRAM)
         paths = discover([root], lambda folder: exclusions).files
-    return sorted(path for path in paths if path.endswith(".py"))
+    return [path for path in paths if path.endswith(".py")]
 
 
 def closure(start: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
@@ -81,10 +78,15 @@ class Hierarchy:
         self._survey_all = survey_all
         self.indexes: dict[str, ClassIndex] = {}
 
+    def project_files(self, root: str) -> list[str]:
+        """With those of the followed packages, whose classes the project may derive from."""
+        followed = self._layout.followed_folders(root)
+        return sorted({path for folder in (root, *followed) for path in _files_below(folder)})
+
     def index_for(self, path: str) -> ClassIndex:
         root = self._layout.project_root(path)
         if root not in self.indexes:
-            self.indexes[root] = ClassIndex(self._survey_all(project_files(root)))
+            self.indexes[root] = ClassIndex(self._survey_all(self.project_files(root)))
         return self.indexes[root]
 
     def files_overriding(self, query: OverrideQuery) -> tuple[str, ...]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable, Collection
 from typing import Any
 
 from iterlint.errors import SourceError
 from iterlint.source.magics import Cuts, holds_python, without_magics
 
+_SOURCE_KEY = re.compile(r'(?<!\\)"source"\s*:\s*')
 _INDENTED_CELL = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
 
 
@@ -26,6 +28,40 @@ def join_cells(content: bytes | str) -> tuple[str, tuple[int, ...], Cuts]:
         starts.append(row)
         row += code.count("\n")
     return "".join(text), tuple(starts), cuts
+
+
+def with_cells_changed(
+    data: bytes, cells: Collection[int], change: Callable[[int, str], str]
+) -> bytes:
+    """The notebook with other code in some cells, and not a byte changed elsewhere."""
+    encoding = json.detect_encoding(data)
+    text, parts, position, searched = data.decode(encoding), [], 0, 0
+    for number, cell in enumerate(json.loads(text)["cells"], 1):
+        old = cell.get("source")
+        start, searched = _source_span(text, searched, old) if old is not None else (0, searched)
+        if number in cells:
+            code = change(number, "".join(old))
+            new = _like(text[start:searched], code, isinstance(old, str), text.isascii())
+            parts += [text[position:start], new]
+            position = searched
+    return "".join([*parts, text[position:]]).encode(encoding)
+
+
+def _source_span(text: str, position: int, source: object) -> tuple[int, int]:
+    for key in _SOURCE_KEY.finditer(text, position):
+        value, end = json.JSONDecoder().raw_decode(text, key.end())
+        if value == source:
+            return key.end(), end
+    raise SourceError("its cells cannot be found in its text")
+
+
+def _like(old: str, code: str, is_one_string: bool, is_ascii: bool) -> str:
+    """A cell's source, laid out as the old one was."""
+    if is_one_string:
+        return json.dumps(code, ensure_ascii=is_ascii)
+    lines = [json.dumps(line, ensure_ascii=is_ascii) for line in re.findall(r".*\n|.+", code)]
+    opening, closing = old[: old.index('"')], old[old.rindex('"') + 1 :]
+    return opening + f",{opening[1:] or ' '}".join(lines) + closing
 
 
 def _cell_code(content: bytes | str) -> list[str]:

@@ -75,6 +75,11 @@ class Outline:
             piece = member
         return piece
 
+    def piece_on(self, row: int) -> Piece:
+        """The innermost piece that holds the code of a line."""
+        code = _CODE.search(self.mask, self._line_starts[min(row, len(self._line_starts)) - 1])
+        return self.piece_at(code.start()) if code else self.root
+
     @cached_property
     def _line_starts(self) -> list[int]:
         return row_starts(self.text)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import stat
+from bisect import bisect_right
 from collections.abc import Mapping
 from importlib.util import decode_source
 from typing import NamedTuple
 
 from iterlint.errors import SourceError
+from iterlint.finding import Location
 from iterlint.source.mask import error_at
 
 MAX_SOURCE_MEGABYTES = 20
@@ -23,20 +25,33 @@ class Source(NamedTuple):
     #: For a notebook, by row: the offset at which a prefix such as `%time ` was cut, and its text.
     cuts: Mapping[int, tuple[int, str]] = {}
 
+    def in_cell(self, location: Location, cell: int | None = None) -> tuple[int | None, Location]:
+        """The cell, from 1, and the position in it. Outside a notebook there is no cell."""
+        cell = cell or bisect_right(self.cell_starts, location.row)
+        if not cell:
+            return None, location
+        offset, magic = self.cuts.get(location.row, (0, ""))
+        column = location.column + (len(magic) if location.column > offset else 0)
+        return cell, Location(location.row - self.cell_starts[cell - 1] + 1, column)
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
 
 def read_source(path: str, content: bytes | str | None = None) -> Source:
     """The code in `content`, or else in the file. Raises `SourceError` with the cause."""
-    if path.lower().endswith(".ipynb"):
+    if is_notebook(path):
         from iterlint.source.notebook import join_cells  # Most runs never need JSON.
 
         # Outputs make a notebook large, so only its code is held to the limit.
-        notebook = _read(path, limited=False) if content is None else content
+        notebook = read_bytes(path, limited=False) if content is None else content
         text, cell_starts, cuts = join_cells(notebook)
         return Source(_decode(text), cell_starts, cuts)
-    return Source(_decode(_read(path, limited=True) if content is None else content))
+    return Source(_decode(read_bytes(path, limited=True) if content is None else content))
 
 
-def _read(path: str, *, limited: bool) -> bytes:
+def read_bytes(path: str, *, limited: bool) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from iterlint.source.imports import from_imports, plain_imports, split_names
 from iterlint.source.layout import Layout
+from iterlint.source.modules import is_file
 
 #: The name of a type that declares a stream ends in one of these.
 ITERABLE_TYPES = ("Iterator", "Iterable", "Generator")
@@ -70,7 +71,8 @@ def survey(path: str, text: str, layout: Layout) -> Survey:
     sources, plain = from_imports(text), [module for module, _ in plain_imports(text)]
     packages = {name.partition(".")[0] for name in (*plain, *[module for module, _ in sources])}
     packages.update(layout.enclosing_names(path))  # A library's own source does not name it.
-    imported = [m for m in layout.imported(path, plain, sources) if m.endswith(".py")]
+    imported = [m for m in layout.imported(path, plain, sources) if is_file(m)]
+    imported += filter(None, [layout.stub_of(path)])
     return Survey(
         _words([data]),
         _words(_DEFINED.findall(data)),

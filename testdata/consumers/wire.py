@@ -162,3 +162,27 @@ def the_parser_is_not_asked(reply):
     parser = Parser()
     for line in reply.iter_lines():  # expect: ITL201
         parser.feed(json.loads(line))
+
+
+def a_line_end_is_no_part_of_a_tag(reply):
+    pending = ""
+    for chunk in reply.iter_text():  # expect: ITL201
+        pending += chunk
+        while "\n" in pending:
+            line, pending = pending.split("\n", 1)
+            event = json.loads(line)
+            if event.get("type") == "response.output_text.delta":
+                print(event["delta"])
+
+
+def complete(reply, stream):
+    return reply.iter_lines() if stream else reply.json()
+
+
+def another_branch_has_the_whole_answer(reply, stream):
+    answer = complete(reply, stream)
+    if not stream:
+        return answer.get("choices")
+    for line in answer:  # expect: ITL201
+        for choice in json.loads(line).get("choices", []):
+            print(choice["delta"])

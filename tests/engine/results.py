@@ -1,10 +1,13 @@
 """Running the engine, and its results in a form whose differences are easy to read."""
 
 from iterlint.engine import Engine
+from iterlint.source.layout import SearchPath
 
 
 def check(paths, config=None, roots=(), **options):
-    return Engine(config or {}, roots, **options).check([str(path) for path in paths])
+    return Engine(config or {}, SearchPath(tuple(roots)), **options).check(
+        [str(path) for path in paths]
+    )
 
 
 def findings(results):

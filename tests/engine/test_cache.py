@@ -15,8 +15,9 @@ from sandbox import BUG, CONSUMER, PRODUCER, run
 
 from iterlint.engine import records
 from iterlint.engine.cache import Cache
-from iterlint.engine.records import Setup, State
+from iterlint.engine.records import Setup
 from iterlint.engine.worker import Worker
+from iterlint.source.layout import SearchPath, State
 
 #: Longer than a tick of the clock that stamps files.
 TICK = 0.02
@@ -211,7 +212,7 @@ class MakesFolder:
 
 def test_a_cache_cannot_run_code(app, tmp_path, cache):
     payload = State.empty()._replace(versions={"a": MakesFolder(str(tmp_path / "ran"))})
-    Cache(cache, Setup({}, (), {}, True)).save(payload)
+    Cache(cache, Setup({}, SearchPath(), {}, True)).save(payload)
     assert findings(check([app], cache_dir=cache))
     assert len(os.listdir(cache)) == 2, "the run must have met the same file"
     assert not (tmp_path / "ran").exists()

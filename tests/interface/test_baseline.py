@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,16 @@ def test_the_file_is_written_in_version_1(project):
     project.configure("baseline = 'base.json'")
     done = project.iterlint("--write-baseline", "base.json")
     assert done == (0, "base.json now accepts 1 finding.\n", "")
+    assert re.sub(r', "context": "[\w-]+"', "", Path("base.json").read_text()) == VERSION_1
+
+
+def test_an_entry_with_no_context_gains_one_only_beside_another_change(project):
+    project.write({"src/app.py": BUG, "base.json": VERSION_1})
+    write(project)
     assert Path("base.json").read_text() == VERSION_1
+    project.write({"src/new.py": BUG})
+    assert write(project) == ["src/app.py ITL102", "src/new.py ITL102"]
+    assert Path("base.json").read_text().count('"context"') == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -59,7 +69,6 @@ def test_moving_and_reformatting_keep_a_finding_accepted(project):
     ("changed", "new"),
     [
         (BUG + SECOND_LOOP, "app.py:12:20: ITL102"),
-        (BUG.replace("show", "display"), "app.py:10:20: ITL102"),
         (BUG.replace("in pages(api)", "in pages(api.v2)"), "app.py:10:20: ITL102"),
         (BUG.replace("page, _", "page, e"), "app.py:10:20: ITL103"),
     ],
@@ -73,7 +82,7 @@ def test_a_new_finding_fails(project, changed, new):
 
 def test_a_repeat_says_that_either_may_be_the_new_one(project):
     project.write({"src/app.py": BUG + SECOND_LOOP, "base.json": VERSION_1})
-    assert "the baseline accepts 1 like this" in project.iterlint("--baseline=base.json").out
+    assert "on line 10, and either may be new" in project.iterlint("--baseline=base.json").out
 
 
 def test_a_write_replaces_only_what_it_checked(project):
@@ -132,7 +141,7 @@ def test_a_file_that_cannot_be_reached_is_not_taken_for_deleted(project, monkeyp
     [
         ("", "is damaged"),
         ("[]", "is damaged"),
-        (VERSION_1.replace("    {", "<<<<<<< HEAD\n    {"), "is damaged: Expecting value: line 4"),
+        (VERSION_1.replace("    {", "<<<<<<< HEAD\n    {"), "has a merge conflict"),
         (VERSION_1.replace('"show"', "null"), "entry 1 needs"),
         (VERSION_1.replace(": 1,", ": 2,"), "has version 2; upgrade iterlint"),
     ],

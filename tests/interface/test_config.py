@@ -145,3 +145,16 @@ def test_contracts_stay_in_their_package_and_like_packages_share_an_engine(proje
     monkeypatch.setattr(Engine, "check", record)
     assert project.findings() == ["a/app.py:3:12: ITL201", "c/app.py:3:12: ITL201"]
     assert batches == [["a", "c"], ["b", "d"]]
+
+
+def test_show_settings_gives_the_merged_settings_of_the_first_file(project):
+    project.write({"pkg/app.py": "", "base.toml": "extend-exclude = ['old']\njobs = 3"})
+    project.configure("extend = '../base.toml'\nselect = ['ITL1']\nignore = ['ITL104']", "pkg")
+    rows = project.iterlint("--show-settings", "--extend-exclude=new").out.splitlines()
+    assert rows[0].endswith("app.py") and "base.toml, " in rows[1]
+    assert 'select = ["ITL101", "ITL102", "ITL103", "ITL999"]' in rows
+    assert 'extend-exclude = ["old", "new"]' in rows and "jobs = null" in rows
+
+
+def test_ruff_s_subcommand_gets_a_hint(project):
+    assert "has no subcommands" in project.error("check", ".")
