@@ -107,7 +107,8 @@ def words(reply):
             raise OSError("the model failed")
         yield choice["delta"]["content"]
 """,
-        "SEEN",
+        "langgenius/dify-official-plugins@7af22831a58d"
+        " models/minimax/models/llm/chat_completion.py:116",
     )
     LISTENER_TOLD = Reason(
         "the producer also gives the error to a callback or a collection of the caller's",

@@ -50,6 +50,7 @@ class Origin(Enum):
     STANDARD = auto()
     LIBRARY = auto()
     SWITCHED_OFF = auto()
+    NO_PROTOCOL = auto()
     OTHER_ARGUMENTS = auto()
     UNKNOWN_RECEIVER = auto()
     UNRESOLVED = auto()
@@ -129,7 +130,7 @@ class _Tracer:
             if isinstance(referent, Library) and not _is_standard(referent.name)
         ]
         yield Step(Origin.PARAMETER, parameter.name, parameter.target)
-        yield from (Step(Origin.LIBRARY, name, None) for name in libraries[:1])
+        yield from (self._of_library(name, None) for name in libraries[:1])
 
     def _of_binding(self, statement: ir.Statement, name: ir.Name) -> Iterator[Step]:
         if isinstance(statement, ir.For):
@@ -221,6 +222,8 @@ class _Tracer:
                 yield Step(Origin.UNREADABLE, callee.reason, call)
             case External() if self._analysis.catalogue.roles.get(callee.name) in _RELAYS:
                 yield from self._of_all(a.value for a in call.arguments if not a.keyword)
+            case External() if self._analysis.catalogue.roles.get(callee.name) is Role.GETATTR:
+                yield Step(Origin.UNKNOWN_RECEIVER, "getattr(...)", call)
             case External():
                 yield self._of_library(callee.name, call)
 
@@ -248,14 +251,16 @@ class _Tracer:
             yield Step(Origin.FUNCTION, name, scope.title)
             yield from self._of_all(s.value for s in statements if isinstance(s, ir.Return))
 
-    def _of_library(self, name: str, place: ir.Expr) -> Step:
+    def _of_library(self, name: str, place: ir.Expr | None) -> Step:
         catalogue = self._analysis.catalogue
         if contracts := catalogue.by_call.get(name):
             origin = Origin.OTHER_ARGUMENTS if contracts[0].when else Origin.ELSEWHERE
             return Step(origin, name, place, contracts[0])
         for contract in catalogue.contracts:
-            if name in map(catalogue.canonical, contract.calls):
-                return Step(Origin.SWITCHED_OFF, name, place, contract)
+            types = () if contract.enabled and not contract.transport else contract.stream_types
+            if name in map(catalogue.canonical, (*contract.calls, *types)):
+                origin = Origin.NO_PROTOCOL if contract.transport else Origin.SWITCHED_OFF
+                return Step(origin, name, place, contract)
         origin = Origin.STANDARD if _is_standard(name) else Origin.LIBRARY
         return Step(origin, name.removeprefix("builtins."), place)
 

@@ -38,6 +38,7 @@ _ORIGINS = {
     Origin.LIBRARY: "`{name}` is not in the project, and the catalogue has no entry for it. Add "
     "its package to `follow-packages` to have it read, or write a contract",
     Origin.SWITCHED_OFF: "`{name}` can deliver errors as items, but its entry is switched off",
+    Origin.NO_PROTOCOL: "`{name}` gives raw data, and no protocol that goes over it is switched on",
     Origin.OTHER_ARGUMENTS: "`{name}` delivers errors as items only if {conditions}",
     Origin.UNKNOWN_RECEIVER: "it is not known which method `{name}` is",
     Origin.UNRESOLVED: "no definition of `{name}` was found",
@@ -47,7 +48,7 @@ _ORIGINS = {
 _BLIND = (
     *(Origin.PARAMETER, Origin.NO_BODY, Origin.TOO_MANY_OVERRIDES, Origin.ELSEWHERE),
     *(Origin.LIBRARY, Origin.SWITCHED_OFF, Origin.UNKNOWN_RECEIVER, Origin.UNRESOLVED),
-    Origin.UNREADABLE,
+    *(Origin.NO_PROTOCOL, Origin.UNREADABLE),
 )
 
 

@@ -74,6 +74,8 @@ class Workspaces:
     def _modules_of(self, project: str) -> dict[str, list[str]]:
         manifest = self._manifest(project)
         places = {name: [folder] for name, folder in manifest.renamed.items()}
+        if os.path.isfile(os.path.join(project, INIT)):  # The project is its own package.
+            places.setdefault(os.path.basename(project).replace("-", "_"), []).append(project)
         for root in manifest.roots:
             for name in filter(str.isidentifier, set(map(module_name, list_folder(root)))):
                 places.setdefault(name, []).append(os.path.join(root, name))

@@ -14,7 +14,7 @@ from iterlint.report.explain import manual
 from iterlint.rules import RULES
 from iterlint.source.discovery import DEFAULT_EXCLUDE
 
-NAMES = ("cli", "configuration", "baseline", "output", "integrations", "library")
+NAMES = ("cli", "configuration", "projects", "baseline", "output", "integrations", "library")
 PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in NAMES)]
 
 
@@ -44,7 +44,7 @@ def app(project):
 def test_commands(app, command):
     git("init")
     git("add", ".")
-    passes = re.search(r"--(explain|list-streams|exit-zero|(write-)?baseline)", command)
+    passes = re.search(r"--(explain|why|list-streams|exit-zero|(write-)?baseline)", command)
     status, _, err = run("bash", "-c", command)
     assert (status, err) == (0 if passes else 1, "")
 

@@ -68,6 +68,15 @@ def test_a_plain_monorepo(project, name, manifest, below):
     assert places(run_module("flake8", "--select=ITL").out.replace("./", "")) == FOUND
 
 
+def test_a_project_that_is_its_own_package(project):
+    project.write(
+        {"my-feeds/setup.py": "", "my-feeds/__init__.py": "", "my-feeds/api.py": PRODUCER}
+    )
+    project.write(service(code=USER.replace("feeds", "my_feeds")))
+    git("init")
+    assert project.findings() == FOUND
+
+
 def test_a_namespace_package_has_parts_in_several_projects(project):
     project.write(package("libs/a", "acme/feeds") | package("libs/b", "acme/other", RAISING))
     user = f"from acme import feeds\nimport acme.feeds.api\n{CONSUMER}"
