@@ -15,9 +15,9 @@ from sandbox import BUG, CONSUMER, PRODUCER, run
 
 from iterlint.engine import records
 from iterlint.engine.cache import Cache
-from iterlint.engine.records import Setup
+from iterlint.engine.records import Setup, State
 from iterlint.engine.worker import Worker
-from iterlint.source.layout import SearchPath, State
+from iterlint.source.layout import SearchPath
 
 #: Longer than a tick of the clock that stamps files.
 TICK = 0.02
