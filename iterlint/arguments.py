@@ -43,6 +43,14 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     return arguments
 
 
+def parse_server_arguments() -> None:
+    description = "iterlint's language server. It speaks on stdin and stdout."
+    parser = argparse.ArgumentParser(prog="iterlint-lsp", description=description)
+    parser.add_argument("--version", action="version", version=f"iterlint {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="no effect; some editors pass it")
+    parser.parse_args()
+
+
 def config_flags(arguments: argparse.Namespace) -> dict[str, object]:
     """The settings that were given as flags, by config key."""
     given = {name.replace("_", "-"): value for name, value in vars(arguments).items()}
@@ -75,7 +83,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"iterlint {__version__}")
 
-    task = parser.add_argument_group("instead of checking").add_mutually_exclusive_group()
+    task = parser.add_argument_group("other tasks").add_mutually_exclusive_group()
+    task.add_argument("--fix", action="store_true", help="apply each finding's preferred fix")
+    task.add_argument("--diff", action="store_true", help="show what `--fix` would change")
     task.add_argument("--explain", metavar="CODE", help="describe a rule, or ALL of them")
     task.add_argument("--why", metavar="FILE:LINE", help="say why a loop is reported, or is not")
     task.add_argument("--list-streams", action="store_true", help="list streams and consumers")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from iterlint.arguments import config_flags, parse_arguments
+from iterlint.arguments import config_flags, parse_arguments, parse_server_arguments
 from iterlint.config import ConfigFinder, matching_codes, unknown_rule
 from iterlint.console import read_stdin, tell, warn, write_stderr, write_stdout
 from iterlint.errors import InternalError, SourceError, UsageError
@@ -27,7 +27,7 @@ CLEAN, FINDINGS, ERROR, INTERRUPTED = 0, 1, 2, 130
 
 
 class Reply(NamedTuple):
-    output: str
+    output: str | bytes
     status: int = CLEAN
     #: For a reader that does not follow the locale.
     encoding: str | None = None
@@ -39,6 +39,20 @@ def command() -> int:
     status = main()
     gc.freeze()
     return status
+
+
+def language_server() -> int:
+    """`iterlint-lsp`."""
+    parse_server_arguments()
+    try:
+        from iterlint.server import serve
+    except ModuleNotFoundError as error:
+        tell(
+            f"error: the language server needs {error.name}; install iterlint with its extra `lsp`"
+        )
+        return ERROR
+    serve()
+    return CLEAN
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,7 +78,8 @@ def _write(reply: Reply, path: str | None) -> None:
         write_stdout(reply.output, reply.encoding)
         return
     try:
-        with open(path, "w", encoding="utf-8") as file:
+        is_text = isinstance(reply.output, str)
+        with open(path, "w" if is_text else "wb", encoding="utf-8" if is_text else None) as file:
             file.write(reply.output)
     except BrokenPipeError:  # `-o /dev/stdout | head` has seen enough.
         pass
@@ -144,17 +159,23 @@ class _Command:
                 return self._update_baselines(found)
             if self._arguments.add_noqa:
                 return self._add_noqa(found)
-            outcome = self._linter.check(found, self._contents)
-            encoding = "utf-8" if self._config.output_format == "github" else None
-            output = self._render(outcome, found.tests_left_out)
-            return Reply(output, self._status(bool(outcome.by_file)), encoding)
+            if self._arguments.fix:
+                return self._fix(found)
+            if self._arguments.diff:
+                return self._diff(found)
+            return self._report(self._linter.check(found, self._contents), found)
         finally:
             self._progress.clear()
+
+    def _report(self, outcome: Outcome, found: Discovered, done: str = "") -> Reply:
+        encoding = "utf-8" if self._config.output_format == "github" else None
+        output = self._render(outcome, found.tests_left_out, done)
+        return Reply(output, self._status(bool(outcome.by_file)), encoding)
 
     def _status(self, failed: bool) -> int:
         return FINDINGS if failed and not self._config.exit_zero else CLEAN
 
-    def _render(self, outcome: Outcome, tests_left_out: int) -> str:
+    def _render(self, outcome: Outcome, tests_left_out: int, done: str) -> str:
         config, findings = self._config, outcome.findings
         if config.output_format == "json":
             from iterlint.report.plain_json import findings_as_json, statistics_as_json
@@ -172,7 +193,7 @@ class _Command:
             return FORMATS[config.output_format](findings)
         accepted = sum(len(standing.accepted) for standing in outcome.standings)
         stale = sum(len(standing.stale) for standing in outcome.standings)
-        summary = text.summary(len(findings), accepted, stale, tests_left_out)
+        summary = done + text.summary(findings, accepted, stale, tests_left_out)
         return output if config.quiet else output + summary
 
     def _update_baselines(self, found: Discovered) -> Reply:
@@ -206,9 +227,40 @@ class _Command:
                 )
         return Reply(output, self._status(bool(unread)))
 
+    def _fix(self, found: Discovered) -> Reply:
+        from iterlint.fixing import fix
+        from iterlint.rewriting import content_of, save
+
+        changes, count, outcome = fix(self._linter, found, self._contents)
+        for path in changes.keys() - self._contents.keys():
+            save(path, changes[path])
+        reply = self._report(
+            outcome, found, f"Fixed {text.counted(count, 'error')}. " * bool(count)
+        )
+        for path in self._contents:  # As with ruff, stdin comes back on stdout.
+            self._progress.clear()
+            write_stderr(str(reply.output))
+            content = changes[path].after if path in changes else content_of(path, self._contents)
+            return Reply(content, reply.status)
+        return reply
+
+    def _diff(self, found: Discovered) -> Reply:
+        from iterlint.fixing import diff, fix
+
+        changes, count, outcome = fix(self._linter, found, self._contents)
+        patch = b"".join(diff(os.fsencode(display_path(p)), changes[p]) for p in sorted(changes))
+        unread = unanalysed(outcome.findings)
+        self._progress.clear()
+        write_stderr(text.concise(unread, Terminal()))
+        if not self._config.quiet:
+            write_stderr(text.diff_summary(count, len(outcome.findings)))
+        is_shown = is_terminal(sys.stdout) and not self._arguments.output_file
+        output = text.patch(patch, self._terminal) if is_shown else patch
+        return Reply(output, self._status(bool(changes or unread)))
+
     def _add_noqa(self, found: Discovered) -> Reply:
         from iterlint.report.noqa import Suppressions
-        from iterlint.rewriting import save, with_edits
+        from iterlint.rewriting import Change, content_of, save, with_edits
 
         if self._contents:
             raise UsageError("`--add-noqa` changes files, so it cannot take stdin")
@@ -216,7 +268,8 @@ class _Command:
         for path, findings in outcome.by_file.items():
             source = outcome.sources[path]
             if edits := Suppressions(source.text).adding(findings, self._arguments.noqa_reason):
-                save(path, with_edits(path, source, edits, None))
+                content = content_of(path, {})
+                save(path, Change(content, with_edits(path, source, edits, content)))
                 added += len(edits)
         unread = unanalysed(outcome.findings)
         output = text.full(unread, outcome.lines(), self._terminal)

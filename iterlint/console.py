@@ -23,8 +23,8 @@ def read_stdin() -> bytes:
         raise UsageError(f"stdin: cannot be read: {error.strerror}") from None
 
 
-def write_stdout(text: str, encoding: str | None = None) -> None:
-    """The default `encoding` is the stream's own."""
+def write_stdout(text: str | bytes, encoding: str | None = None) -> None:
+    """The default `encoding` is the stream's own. Bytes go out as they are."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
@@ -53,12 +53,15 @@ def _if_open(stream: TextIO | None) -> TextIO:
     return stream
 
 
-def _write(stream: TextIO | None, text: str) -> None:
+def _write(stream: TextIO | None, text: str | bytes) -> None:
     if not text:
         return
     stream = _if_open(stream)
     try:
-        stream.write(text)
+        if isinstance(text, bytes):
+            stream.buffer.write(text)
+        else:
+            stream.write(text)
         stream.flush()
     except OSError:
         # Or Python would try again as it exits, and change the status to 120.

@@ -28,6 +28,19 @@ class Edit(NamedTuple):
     content: str
 
 
+class Fix(NamedTuple):
+    """One way to mend a finding. Its edits are in order, and do not overlap."""
+
+    #: "raise", "log", "yield", "defer", "iterate", "move", "leave" or "limit".
+    kind: str
+    #: What it does, in a few words, and then step by step.
+    title: str
+    message: str
+    edits: tuple[Edit, ...]
+    #: Whether it is the one that the help line describes, and that `--fix` applies.
+    is_preferred: bool = False
+
+
 class Finding(NamedTuple):
     """One mistake."""
 
@@ -46,6 +59,13 @@ class Finding(NamedTuple):
     source: str = ""
     #: The notebook cell, from 1. Rows then count from the start of that cell.
     cell: int | None = None
+    #: The preferred one comes first, if there is one.
+    fixes: tuple[Fix, ...] = ()
+
+    @property
+    def is_fixable(self) -> bool:
+        """Whether `--fix` has something to apply."""
+        return bool(self.fixes) and self.fixes[0].is_preferred
 
 
 class StreamUse(NamedTuple):

@@ -14,10 +14,9 @@ from iterlint.console import warn
 from iterlint.errors import InternalError, UsageError
 from iterlint.finding import Finding
 from iterlint.linter import Linter
+from iterlint.omissions import Omissions
 from iterlint.report.terminal import printable
 from iterlint.rules import RULES
-from iterlint.source.discovery import is_excluded
-from iterlint.testfiles import TestFilter
 
 
 class Plugin:
@@ -25,9 +24,7 @@ class Plugin:
 
     #: One for each process, so that a module is read once however many files import it.
     _linter: ClassVar[Linter]
-    #: The paths on flake8's command line.
-    _named: ClassVar[set[str]]
-    _tests: ClassVar[TestFilter]
+    _omissions: ClassVar[Omissions]
 
     def __init__(self, tree: object, filename: str, lines: list[str]) -> None:
         self._path = os.path.abspath(filename)
@@ -39,11 +36,11 @@ class Plugin:
         flags = {"extend-select": [code for code in selected if code in RULES]}
         # Comments are applied here too, or a suppressed finding could use up a baseline entry.
         cls._linter = Linter(ConfigFinder(flags), ignore_noqa=options.disable_noqa, warn=warn)
-        cls._named = {
+        named = {
             os.path.abspath(options.stdin_display_name if name == "-" else name)
             for name in options.filenames or ["."]
         }
-        cls._tests = TestFilter(cls._linter.configs, cls._named)
+        cls._omissions = Omissions(cls._linter.configs, named)
 
     def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
         try:
@@ -55,19 +52,9 @@ class Plugin:
             row, column = finding.location
             yield row, column - 1, f"{finding.code} {printable(finding.message)}", Plugin
 
-    def _is_left_out(self) -> bool:
-        path, configs = self._path, self._linter.configs
-        named = () if configs.for_run.force_exclude else self._named
-        if is_excluded(path, configs.exclusions_for, named) or self._tests.leaves_out(path):
-            return True
-        exclusions = configs.for_file(path).exclusions
-        if exclusions.include is None or path in self._named:  # Then flake8's choice stands.
-            return False
-        return not exclusions.includes(path, os.path.basename(path))
-
     def _findings(self) -> list[Finding]:
         path, configs = self._path, self._linter.configs
-        if self._is_left_out():
+        if self._omissions.leaves_out(path):
             return []
         findings = self._linter.check_one(path, {path: "".join(self._lines)})
         # `--select ITL` is how flake8 users turn a plugin on, so no prefix reaches an opt-in rule.

@@ -10,12 +10,12 @@ from iterlint.config import Config, ConfigFinder
 from iterlint.engine import Engine
 from iterlint.errors import SourceError, UsageError
 from iterlint.finding import FileResult, Finding, Location
-from iterlint.report.cells import finding_in_cell, lines_as_written
+from iterlint.omissions import TestFilter
+from iterlint.report.cells import finding_in_cell, lines_as_written, with_fixes_that_fit
 from iterlint.report.noqa import Suppressions
 from iterlint.rules.housekeeping import NOT_ANALYSED, UNUSED_NOQA
 from iterlint.source.discovery import Discovered, discover, is_excluded
 from iterlint.source.read import Source, read_source
-from iterlint.testfiles import TestFilter
 
 if TYPE_CHECKING:
     from iterlint.baselines import Baselines, Standing
@@ -61,6 +61,7 @@ class Linter:
         jobs: int = 1,
         ignore_noqa: bool = False,
         lists_streams: bool = False,
+        is_resident: bool = False,
         progress: Callable[[int, int], None] | None = None,
         warn: Callable[[str], None] | None = None,
     ) -> None:
@@ -69,6 +70,7 @@ class Linter:
         self._jobs = min(jobs, _MOST_JOBS)
         self._ignore_noqa = ignore_noqa
         self._lists_streams = lists_streams
+        self._is_resident = is_resident
         self._progress = progress
         self._warn = warn
         self._warnings: set[str] = set()
@@ -87,6 +89,17 @@ class Linter:
             read = lambda path: read_source(path, self._contents.get(path))  # noqa: E731
             self._baselines = Baselines(self.configs, read, self._search)
         return self._baselines
+
+    def start_over(self) -> None:
+        """For a check of other contents. What the baselines have matched no longer holds."""
+        self._baselines = None
+
+    def catch_up(self, configs: ConfigFinder) -> None:
+        """Takes in what has changed on disk."""
+        self.configs = configs
+        self._vetted.clear()
+        for engine in self._engines.values():
+            engine.catch_up()
 
     def find_files(self, paths: Iterable[str], contents: Contents) -> Discovered:
         """The files that `paths` and `contents` stand for."""
@@ -155,6 +168,7 @@ class Linter:
                 cache_dir=self._cache_dir,
                 jobs=self._jobs,
                 lists_streams=self._lists_streams,
+                is_resident=self._is_resident,
             )
         return self._engines[key]
 
@@ -184,7 +198,8 @@ class Linter:
             config, kept[path] = self.configs.for_file(path), []
             if findings or UNUSED_NOQA.code in config.codes:
                 sources[path] = source_or_nothing(path, self._contents)
-                kept[path] = self._selected(path, sources[path].text, findings, config)
+                selected = self._selected(path, sources[path].text, findings, config)
+                kept[path] = [with_fixes_that_fit(finding, sources[path]) for finding in selected]
         return kept
 
     def _selected(

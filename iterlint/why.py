@@ -8,11 +8,11 @@ import re
 from iterlint.errors import SourceError, UsageError
 from iterlint.finding import Explanation, Finding, Location, Remark, Span
 from iterlint.linter import Contents, Linter, source_or_nothing, unanalysed
+from iterlint.omissions import TestFilter
 from iterlint.report.noqa import Suppressions
 from iterlint.rules import RULES
 from iterlint.source.discovery import Discovered, is_excluded
 from iterlint.source.read import Source, is_notebook
-from iterlint.testfiles import TestFilter
 
 #: As a finding names its place, with or without the column.
 _PLACE = r"(?P<path>.+?)(?::cell (?P<cell>\d+))?:(?P<row>\d+)(?::\d+)?:?"

@@ -8,7 +8,7 @@ import pytest
 
 PACKAGE = Path(__file__).parent.parent / "iterlint"
 SHARED = ("errors", "finding")
-LAYERS = ("contracts", "source", "ir", "resolve", "analysis", "rules", "report", "engine")
+LAYERS = ("contracts", "source", "ir", "resolve", "analysis", "rules", "fixes", "report", "engine")
 MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 
 
@@ -46,11 +46,11 @@ def test_imports_go_one_way(layer):
 
 
 @pytest.mark.parametrize("parser", ["libcst", "ast"])
-def test_only_the_lowering_sees_a_syntax_tree(parser):
+def test_only_the_lowering_and_the_fixes_see_a_syntax_tree(parser):
     users = {
         layer_of(module) for module in MODULES for name in imports(module) if name[0] == parser
     }
-    assert users == {"ir"}
+    assert users == {"ir", "fixes"} if parser == "libcst" else users == {"ir"}
 
 
 MEANING = [module for module in MODULES if layer_of(module) in ("resolve", "analysis", "rules")]
@@ -62,8 +62,8 @@ TEXT_ATTRIBUTES = ("mask", "outline", "text", "text_of")
 def test_no_regular_expression_is_used_above_the_ir():
     above = [module for module in MODULES if layer_of(module) in LAYERS[LAYERS.index("ir") + 1 :]]
     users = {module for module in above for name in imports(module) if name[0] in ("re", "regex")}
-    # These parse comments and write output, after every verdict has been reached.
-    assert not {module for module in users if layer_of(module) != "report"}
+    # These write edits and output, after every verdict has been reached.
+    assert not {module for module in users if layer_of(module) not in ("fixes", "report")}
 
 
 @pytest.mark.parametrize("module", MEANING)

@@ -6,7 +6,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from advice import follow_help
+from advice import fixed
 
 import iterlint
 from iterlint.contracts.catalogue import Catalogue
@@ -63,13 +63,17 @@ def test_the_quiet_case_is_quiet(contract, check):
 
 
 @every_contract
-def test_following_the_help_clears_the_findings(contract, check):
+def test_each_fix_clears_its_finding(contract, check):
     function, source = case("flagged", contract)
-    loops = [node for node in ast.walk(function) if isinstance(node, ast.For | ast.AsyncFor)]
-    for finding in check(function, source, contract):
-        if finding.location.row in {loop.iter.lineno for loop in loops}:
-            remaining = check(function, follow_help(source, finding), contract)
-            assert finding.location not in [other.location for other in remaining], finding.help
+    found = check(function, source, contract)
+    for finding in found:
+        assert finding.help
+        for fix in finding.fixes:
+            repaired = fixed(source, finding, fix.kind)
+            (new,) = (
+                n for n in ast.parse(repaired).body if getattr(n, "name", "") == function.name
+            )
+            assert len(check(new, repaired, contract)) < len(found), fix.message
 
 
 @every_contract

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from iterlint.analysis.exemptions import Exemption
 from iterlint.analysis.values import NOTHING, Value, is_undecoded, join
 from iterlint.contracts.model import Contract, ErrorForm
-from iterlint.contracts.shapes import Shape
+from iterlint.contracts.shapes import ItemKind, Key, Shape
 from iterlint.ir import nodes as ir
 
 #: More ways to fail than this say nothing new, and each costs a run through every consumer.
@@ -151,6 +151,14 @@ PASSING = (Event.GIVEN_BACK, Event.PASSED_ON, Event.LOGGED)
 ConsumerKind = Literal["loop", "comprehension", "take", "collect", "value", "decode", "none"]
 
 
+class Route(NamedTuple):
+    """The way from a value to the error item in it: slots, fields, and `ELEMENTS` for a loop."""
+
+    path: tuple[Key, ...]
+    #: What sort of thing the item is there. `None` if it is the bare error.
+    kind: ItemKind | None
+
+
 class Consumer(NamedTuple):
     """Code that takes a stream's items."""
 
@@ -170,6 +178,8 @@ class Consumer(NamedTuple):
     is_first_hand: bool = False
     #: Whether its items are the text of frames from the wire.
     is_undecoded: bool = False
+    #: From what its target is given.
+    route: Route | None = None
 
 
 @dataclass(slots=True)

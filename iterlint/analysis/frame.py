@@ -43,6 +43,7 @@ from iterlint.analysis.values import (
     options,
     parts_of,
     result_of,
+    scopes_in,
 )
 from iterlint.contracts.catalogue import Catalogue
 from iterlint.contracts.roles import Role
@@ -51,6 +52,7 @@ from iterlint.ir.body import Body
 from iterlint.resolve.classes import Classes
 from iterlint.resolve.names import Names, Variable
 from iterlint.resolve.project import Project
+from iterlint.resolve.solver import Table
 
 
 class Reach(NamedTuple):
@@ -76,6 +78,17 @@ class Context:
     #: Whether the error in `given`, if there is one, is a stream's.
     is_from_stream: bool = False
     reach: Reach = FULL_REACH
+    #: What is known of its runs.
+    answers: Table = field(default_factory=dict)
+    _paths: frozenset[str] = frozenset()
+
+    @property
+    def paths(self) -> frozenset[str]:
+        """The files of the block, and of all that it is given."""
+        if not self._paths:
+            given = [scope for _, value in self.given for scope in scopes_in(value)]
+            self._paths = frozenset(scope.path for scope in (self.body.scope, *given))
+        return self._paths
 
 
 @dataclass(slots=True)
@@ -203,7 +216,8 @@ class Frame(ABC):
         self.state = state
         #: The flight of every error that the function catches or builds itself.
         self.own_flight = Flight(False)
-        self.run = object()
+        #: The lazy values of this run that have been worked out.
+        self.run: Table = {}
         self.focus: Everything | None = None
         #: The expressions that are known to give failures, and those around them.
         self.eager: frozenset[ir.Expr] = frozenset()

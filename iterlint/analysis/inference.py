@@ -240,7 +240,10 @@ def _form(
     else:
         is_mixed = any(_differs(item, other) for other in ordinary)
         form = ErrorForm(shape, *describe(shape, is_mixed, by_class=True))
+    # A summary after the error is no recovery, so the failure must still be raised.
+    only_closes = after_error(output.sequels - {Sequel.CLOSES}) == "stops"
     return form._replace(
+        reaction=(origin and origin.reaction) or ("raise" if only_closes else None),
         secondary=bool(origin and origin.secondary),
         after_error=after_error(output.sequels),
         endless=output.sequels == {Sequel.RETRIES}

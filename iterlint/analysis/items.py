@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from iterlint.analysis.facts import Failure, Stream, WireFrame
+from iterlint.analysis.facts import Failure, Route, Stream, WireFrame
 from iterlint.analysis.values import (
     UNKNOWN,
     Basis,
@@ -90,6 +90,27 @@ def shape_of(value: Value) -> shapes.Shape:
                 value.closed,
                 value.length,
             )
+    return None
+
+
+def route_to_item(value: Value) -> Route | None:
+    parts: list[tuple[Key | None, Value]] = []
+    match value:
+        case Record(standing=Standing.ITEM):
+            return Route((), value.kind)
+        case Error():
+            return Route((), None)
+        case Record():
+            parts += value.fields
+        case Many():
+            parts.append((shapes.ELEMENTS, value.element))
+        case Union():
+            parts += [(None, option) for option in value.options]
+        case Job():
+            parts.append((None, value.result))
+    for key, part in parts:
+        if part.taint >= Taint.TAG and (route := route_to_item(part)):
+            return route if key is None else route._replace(path=(key, *route.path))
     return None
 
 

@@ -45,7 +45,7 @@ def check_scope(analysis: Summaries, scope: ir.Scope, focus: Everything) -> Scop
         for verdict in dropped:
             found = behind.get(verdict.source, [])
             followed = [f for f in found if not (f.failure.is_tool_response or f.failure.exemption)]
-            verdict.has_unreached_check = any(trace.first(*SIGHTINGS) for _, trace in followed)
+            verdict.unreached_check = first_of(followed, *SIGHTINGS)
         for source, followed in wires.items():
             reads = Reads.of(trace for _, trace in probes.get(source, []))
             verdicts += _of_wire(analysis, body, source, followed, reads)
@@ -184,7 +184,7 @@ def _rule_for_dropping(analysis: Summaries, body: Body, verdict: Verdict) -> Dro
 
 
 def _is_counted_on(analysis: Summaries, jobs: Jobs) -> bool:
-    return unasked.is_joined(analysis, jobs) and not unasked.may_be_guarded(jobs)
+    return bool(unasked.join_of(analysis, jobs)) and not unasked.may_be_guarded(jobs)
 
 
 def _consumer(followed: list[Followed], source: ir.Expr) -> Consumer:

@@ -12,6 +12,7 @@ from iterlint.analysis.evaluator import Evaluator
 from iterlint.analysis.evidence import settled
 from iterlint.analysis.facts import Consumer, Event
 from iterlint.analysis.frame import Analysis, Arguments, Context, Everything, Frame
+from iterlint.analysis.items import route_to_item
 from iterlint.analysis.record import RunRecord, Sequel, note_output
 from iterlint.analysis.state import Round, State
 from iterlint.analysis.typed import declared, resolved, with_declared
@@ -273,7 +274,9 @@ class Executor(Evaluator):
             consumer = consumer._replace(slot_names=tuple(map(ir.last_name, target.operands)))
         elif len(holders) == 1 and not is_pair:
             consumer = consumer._replace(item_name=holders[0] if holders[0][0] != "<" else "")
-        return consumer._replace(error_name=errors[0] if is_pair else "", is_item_used=is_used)
+        return consumer._replace(
+            error_name=errors[0] if is_pair else "", is_item_used=is_used, route=route_to_item(item)
+        )
 
     def _accumulate(self, statement: ir.Accumulate) -> None:
         target, state = statement.target, self.state

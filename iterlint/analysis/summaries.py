@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from iterlint.analysis import methods, work
@@ -64,6 +65,11 @@ class Summaries:
         self._solve = project.solver.solve
         self._contexts: dict[object, Context] = {}
 
+    def forget(self, paths: Collection[str], have_classes_changed: bool) -> None:
+        """These files have changed."""
+        gone = self.project.forget(paths, have_classes_changed)
+        self._contexts = {k: c for k, c in self._contexts.items() if gone.isdisjoint(c.paths)}
+
     def context(
         self,
         scope: ir.Scope,
@@ -89,7 +95,7 @@ class Summaries:
         reach: Reach = FULL_REACH,
     ) -> Summary:
         context = self.context(scope, purpose, given, is_from_stream, reach)
-        return self._solve(context, lambda: self._summarise(context), Summary())
+        return self._solve(None, lambda: self._summarise(context), Summary(), context.answers)
 
     def _summarise(self, context: Context) -> Summary:
         record, frame = run(self, context, Goal())
@@ -97,7 +103,7 @@ class Summaries:
         return summarise(frame, record)
 
     def forced(self, lazy: Lazy) -> Forced:
-        return self._solve((lazy.run, lazy.expr, lazy.step), lambda: self._force(lazy), Forced())
+        return self._solve((lazy.expr, lazy.step), lambda: self._force(lazy), Forced(), lazy.run)
 
     def _force(self, lazy: Lazy) -> Forced:
         frame = frame_for(self, lazy)
@@ -233,7 +239,7 @@ class Summaries:
         context = self.context(scope, Purpose.GENERAL, reach=_REACH_FOR_STORES)
         goal = Goal(is_watching=True, sources=sources)
         guess = (RunRecord(), Executor(self, context, False))
-        return self._solve(("watched", context, sources), lambda: run(self, context, goal), guess)
+        return self._solve(sources, lambda: run(self, context, goal), guess, context.answers)
 
     def value_at(self, expr: ir.Expr) -> Value:
         return self._solve(("value", expr), lambda: self._value_at(expr), NOTHING)

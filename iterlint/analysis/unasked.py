@@ -16,22 +16,31 @@ from iterlint.ir.walk import expressions_in, statements_in
 from iterlint.resolve.names import Variable
 
 
-def is_joined(analysis: Analysis, jobs: Jobs) -> bool:
-    """Whether one function makes a job's pool and waits for it, and so counts on the work."""
+def join_of(analysis: Analysis, jobs: Jobs) -> ir.Expr | None:
+    """Where the function that makes a job's pool waits for it, and so counts on the work.
+
+    That is a call such as `pool.join()`, or else the manager of a `with`.
+    """
     func = jobs.call.func if isinstance(jobs.call, ir.Call) else None
     pool = func.base if isinstance(func, ir.Attr) else None
     variable = analysis.names.lookup(pool.scope, pool.id) if isinstance(pool, ir.Name) else None
     if not isinstance(variable, Variable):
-        return False
+        return None
     if variable.scope.is_namespace and variable.scope is not jobs.call.scope.named:
-        return False
+        return None
     body = analysis.project.body(variable.scope)
     if variable.name in body.parameter_names:
-        return False
-    blocks = [s for s in statements_in(body.block) if isinstance(s, ir.With)]
-    return any(
-        variable.name in (ir.last_name(s.target), ir.dotted_name(s.manager)) for s in blocks
-    ) or any(_is_join(analysis, use) for use in body.attributes_of(variable.name))
+        return None
+    joins: list[ir.Expr] = [u for u in body.attributes_of(variable.name) if _is_join(analysis, u)]
+    managers = [
+        s.manager
+        for s in statements_in(body.block)
+        if isinstance(s, ir.With)
+        and variable.name in (ir.last_name(s.target), ir.dotted_name(s.manager))
+    ]
+    later = [join for join in joins if join.ordinal > jobs.call.ordinal]
+    around = [manager for manager in managers[::-1] if manager.ordinal < jobs.call.ordinal]
+    return next(iter([*later, *around, *managers, *joins]), None)
 
 
 def _is_join(analysis: Analysis, method: ir.Attr) -> bool:

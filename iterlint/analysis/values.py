@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from enum import Enum, IntEnum, auto
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ from iterlint.contracts.model import AfterError
 from iterlint.contracts.shapes import ItemKind, Key
 from iterlint.ir import nodes as ir
 from iterlint.resolve import names
+from iterlint.resolve.solver import Table
 
 _MOST_OPTIONS = 12
 #: The most parts, at any depth, of a value that is put inside another.
@@ -403,8 +404,8 @@ class Lazy(Value):
     work_out: Callable[[Any], Value] = field(compare=False, repr=False)
     #: The variables that it needs.
     env: dict[str, Value] = field(compare=False, repr=False)
-    #: Stands for the run that made it. Another run of the function may know more.
-    run: object = field(compare=False, repr=False)
+    #: The answers of the run that made it. Another run of the function may know more.
+    run: Table = field(compare=False, repr=False)
     #: The collection that it is an element of.
     operand: Value | None = field(default=None, compare=False, repr=False)
     #: The value that it is, before an `isinstance` test narrowed it.
@@ -424,6 +425,21 @@ def parts_of(value: Value) -> list[Value]:
         case Many():
             return [value.values or value.element]
     return []
+
+
+def scopes_in(value: Value) -> Iterator[ir.Scope]:
+    """The definitions that a value refers to, at any depth."""
+    pending: list[object] = [value]
+    while pending:
+        match part := pending.pop():
+            case ir.Scope():
+                yield part
+            case Lazy():
+                yield part.expr.scope
+            case tuple():
+                pending += part
+            case Value() if is_dataclass(part):
+                pending += [getattr(part, name) for name in part.__dataclass_fields__]
 
 
 def frames_in(value: Value) -> Iterator[Record | Probe]:

@@ -52,8 +52,8 @@ class Verdict:
     consumer: Consumer
     outcome: Outcome = Outcome.DROPPED
     exemption: Exemption | None = None
-    #: Whether a check would see the error if the item got past what comes before it.
-    has_unreached_check: bool = False
+    #: A check that would see the error if the item got past what comes before it.
+    unreached_check: ir.Expr | None = None
     are_tools_unwatched: bool = False
     #: The code that decided the outcome, if that is no event of the error's own.
     decided_at: ir.Expr | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from iterlint.contracts.shapes import ELEMENTS, Fault, Item, Key, Shape, Tag
-from iterlint.contracts.vocabulary import is_error_key
+from iterlint.contracts.vocabulary import is_error_key, names_failure
 
 ITEM = "{item}"
 _FAILURE = f"RuntimeError({ITEM})"
@@ -56,13 +56,15 @@ def _routes(shape: Shape, channel: str, safe: str, key: Key, by_class: bool) -> 
         if not shape.truthy:
             return [_Route(1 if isinstance(key, int) else 3, channel, f"not {safe}")]
         raised = channel if shape.is_exception else f"RuntimeError({channel})"
-        return [_Route(2 if is_error_key(key) or shape.is_exception else 4, channel, safe, raised)]
+        rank = 2 if is_error_key(key) or shape.is_exception else 4 if names_failure(f"{key}") else 5
+        return [_Route(rank, channel, safe, raised)]
     if isinstance(shape, Tag) and shape.values:
         return [_Route(1, channel, f"{safe} == {spelled(shape)}")]
     if not isinstance(shape, Item):
         return []
     if shape.kind == "exception":
-        return [_Route(0, channel, f"isinstance({safe}, BaseException)", channel)]
+        base = "Exception" if "Exception" in shape.classes else "BaseException"
+        return [_Route(0, channel, f"isinstance({safe}, {base})", channel)]
     if shape.kind == "missing":
         return [_Route(0, channel, f"{safe} is None", 'RuntimeError("no result")')]
     if shape.kind == "text":

@@ -15,6 +15,8 @@ Delivery = Literal["stream", "list", "value"]
 Dropped = Literal["stream-never-iterated", "results-discarded", "error-swallowed", "allowed"]
 #: "function" is called for each of some inputs, and "job" once, for a future.
 Runs = Literal["nothing", "futures", "awaitables", "function", "job"]
+#: "defer" remembers the error, and raises it after the loop.
+Reaction = Literal["raise", "log", "defer", "yield"]
 ConditionTest = Literal["true", "false", "absent", "equals", "differs"]
 #: The last part of a call shape that stands for a loop over an attribute.
 ITERATION = "__iter__"
@@ -65,6 +67,10 @@ class ErrorForm(NamedTuple):
     #: Statements to put before and after the loop, for a check that only remembers the error.
     before: str = ""
     after: str = ""
+    #: The full names of what those statements use.
+    imports: tuple[str, ...] = ()
+    #: What a fix should do about the error, if `after_error` alone would choose wrongly.
+    reaction: Reaction | None = None
 
 
 class CallShape(NamedTuple):
@@ -122,6 +128,9 @@ class ToolErrors(NamedTuple):
     limit_argument: str
     note: str
     help: str
+    #: The full name of the class of those settings, and the limit that a fix sets.
+    settings_class: str = ""
+    limit: int = 0
 
 
 class Contract(NamedTuple):

@@ -15,6 +15,7 @@ from iterlint.contracts.model import (
     Dropped,
     ErrorForm,
     Fingerprint,
+    Reaction,
     Runs,
     ToolErrors,
     Transport,
@@ -31,20 +32,21 @@ IDENTITY_KEYS = ("id", "like", "enabled", *SUBJECT_KEYS, "when", "source")
 STREAM_KEYS = (
     *IDENTITY_KEYS,
     *("delivery", "at", "errors", "after-error", "endless", "dropped", "settled-by", "runs"),
-    *("tool-errors", "note", "title", "over", "vendor-keys", "carries", "frame-at"),
+    *("tool-errors", "fix", "note", "title", "over", "vendor-keys", "carries", "frame-at"),
 )
 _ERROR_KEYS = (
     *("read", "false-on-error", "tag", "values", "success", "classes", "instance-of"),
     *("exception", "exception-classes", "truth-tells", "missing", "none", "known"),
     *("absent", "mapping", "closed", "length", "secondary", "successes", "success-count"),
-    *("channel", "check", "unpacked-check", "before", "after"),
+    *("channel", "check", "unpacked-check", "before", "after", "imports"),
 )
 _TOOL_KEYS = (
     *("read", "known", "agent-arguments", "tools-argument", "hosted-tools", "watcher-arguments"),
-    *("settings-argument", "limit-argument", "note", "help"),
+    *("settings-argument", "limit-argument", "note", "help", "settings-class", "limit"),
 )
 _CONDITION_KEYS = ("argument", "position", "default", "is", "equals", "differs", "absent")
 _DROPPED: tuple[Dropped, ...] = get_args(Dropped)
+_FIXES: tuple[Reaction, ...] = ("raise", "log", "defer")
 _CONDITION_TESTS: dict[str, ConditionTest] = {
     "is": "true",
     "equals": "equals",
@@ -58,10 +60,16 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
     delivery: Delivery = table.choice("delivery", get_args(Delivery), "stream")
     after_error: AfterError = table.choice("after-error", get_args(AfterError), "unknown")
     endless = table.get("endless", bool, False)
+    # A caller that has asked for errors as items does not want the first one to end the work.
+    when = tuple(_condition(entry) for entry in table.tables("when", _CONDITION_KEYS))
+    is_asked_for = any(c.test in ("true", "false") and not c.holds_for(c.default) for c in when)
+    reaction: Reaction | None = "log" if is_asked_for and after_error == "continues" else None
+    if "fix" in table:
+        reaction = table.choice("fix", _FIXES, "raise")
     contract = Contract(
         id=table.get("id", str, "config"),
         errors=tuple(
-            _error_form(entry)._replace(after_error=after_error, endless=endless)
+            _error_form(entry)._replace(after_error=after_error, endless=endless, reaction=reaction)
             for entry in table.tables("errors", _ERROR_KEYS)
         ),
         calls=dotted_names(table, "calls"),
@@ -78,7 +86,7 @@ def read_contract(table: Table, library: str = "", version: str = "") -> Contrac
         stream_types=dotted_names(table, "stream-types"),
         protocol=_protocol(table),
         transport=_transport(table),
-        when=tuple(_condition(entry) for entry in table.tables("when", _CONDITION_KEYS)),
+        when=when,
         delivery=delivery,
         at=_path(table, "at", table.get("at", str, ".")),
         dropped=table.choice("dropped", _DROPPED, _DROPPED[delivery != "stream"]),
@@ -247,6 +255,7 @@ def _error_form(table: Table) -> ErrorForm:
         unpacked_check=table.get("unpacked-check", str, ""),
         before=table.get("before", str, ""),
         after=table.get("after", str, ""),
+        imports=dotted_names(table, "imports"),
     )
 
 
@@ -264,4 +273,6 @@ def _tool_errors(stream: Table) -> ToolErrors | None:
         table.required("limit-argument"),
         table.required("note"),
         table.required("help"),
+        table.get("settings-class", str, ""),
+        table.count("limit") or 0,
     )

@@ -27,14 +27,22 @@ class Engine:
         jobs: int = 1,
         skip: bool = True,
         lists_streams: bool = False,
+        is_resident: bool = False,
     ) -> None:
-        """With `skip` off, every definition is analysed. The findings are the same."""
+        """With `skip` off, every definition is analysed. The findings are the same.
+
+        A resident engine checks a few files again and again, as they are edited.
+        """
         self._setup = Setup(
             dict(catalogue_config), search_path or SearchPath(), {}, skip, lists_streams
         )
         self._cache = Cache(cache_dir, self._setup) if cache_dir else None
         self._jobs = jobs
+        self._is_resident = is_resident
         self._run: Run | None = None
+        #: The text that stands in for files, and those of them that are not on disk at all.
+        self._unsaved: dict[str, bytes | str] = {}
+        self._phantoms: set[str] = set()
 
     def check(
         self,
@@ -44,14 +52,17 @@ class Engine:
         progress: Callable[[int, int], None] | None = None,
     ) -> dict[str, FileResult]:
         """The findings of every rule, by absolute path. `contents` stands in for files on disk."""
-        run = self._run_with(contents or {})
-        is_of_disk, self._run = run is self._run, None if run is self._run else self._run
+        run, self._run = self._run_with(contents or {}), None
         results = run.check(paths, progress)  # A run that fails half way is not used again.
-        if is_of_disk:
-            if self._cache and run.has_changed:
-                self._cache.save(run.state)
-            self._run = run
+        self._run = run
+        if self._cache and run.has_changed and not self._unsaved:
+            self._cache.save(run.state)
         return results
+
+    def catch_up(self) -> None:
+        """Takes in what has changed on disk since the files were read."""
+        if self._run and not self._run.catch_up():
+            self._run = None
 
     def explain(
         self, path: str, row: int, contents: Mapping[str, bytes | str]
@@ -61,21 +72,30 @@ class Engine:
 
     def misnamed(self, folder: str) -> tuple[str, ...]:
         """A sentence for each name in a contract that its module lacks, as seen from a folder."""
-        return self._run_with({}).misnamed(folder)
+        return self._run_with(dict(self._unsaved)).misnamed(folder)
 
     def _run_with(self, contents: Mapping[str, bytes | str]) -> Run:
-        if unsaved := {p: text for p, text in contents.items() if not _is_saved(p, text)}:
-            # A file that is not on disk changes what imports mean, which the cache cannot know.
-            state = self._load() if all(map(os.path.isfile, unsaved)) else None
-            return self._start(self._setup._replace(contents=unsaved), state)
-        self._run = self._run or self._start(self._setup, self._load())
+        unsaved = {
+            path: text
+            for path, text in contents.items()
+            if self._unsaved.get(path) is text or not _is_saved(path, text)
+        }
+        changed = {path for path, _ in unsaved.items() ^ self._unsaved.items()}
+        # A file that is not on disk changes what imports mean, which nothing else can know.
+        phantoms = {path for path in unsaved if not os.path.isfile(path)}
+        if phantoms != self._phantoms:
+            self._run, self._phantoms = None, phantoms
+        self._unsaved.clear()
+        self._unsaved.update(unsaved)
+        if self._run:
+            self._run.reread(changed)
+            return self._run
+        state = self._cache.load() if self._cache and not phantoms else None
+        setup = self._setup._replace(contents=self._unsaved)
+        self._run = Run(
+            setup, state or State.empty(), self._jobs, bool(self._cache), self._is_resident
+        )
         return self._run
-
-    def _load(self) -> State | None:
-        return self._cache.load() if self._cache else None
-
-    def _start(self, setup: Setup, state: State | None) -> Run:
-        return Run(setup, state or State.empty(), self._jobs, bool(self._cache))
 
 
 def _is_saved(path: str, content: bytes | str) -> bool:

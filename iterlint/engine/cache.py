@@ -11,9 +11,8 @@ import zlib
 from importlib.machinery import PathFinder
 from typing import Any
 
-from iterlint.engine.records import Setup, State, stamp_of
-from iterlint.source.folders import list_folder
-from iterlint.source.workspace import Workspaces
+from iterlint.engine.files import imports_resolve_alike
+from iterlint.engine.records import Setup, State
 from iterlint.source.write import replace_file
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -55,7 +54,9 @@ class Cache:
             )
         except Exception:
             return None
-        return state if isinstance(state, State) and _imports_resolve_alike(state) else None
+        if not isinstance(state, State):
+            return None
+        return state if imports_resolve_alike(state.probes, state.providers) else None
 
     def save(self, state: State) -> None:
         data = pickle.dumps(state, pickle.HIGHEST_PROTOCOL)
@@ -79,14 +80,3 @@ def _installed() -> list[tuple[int, int]]:
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         paths += [os.path.join(folder, name) for name in sorted(names)]
     return [(status.st_mtime_ns, status.st_size) for status in map(os.stat, paths)]
-
-
-def _imports_resolve_alike(state: State) -> bool:
-    """Whether no module that was sought has since been added, deleted or renamed."""
-    for folder, (stamp, entries) in state.probes.items():
-        if stamp is None or stamp != stamp_of(folder):
-            listing = list_folder(folder)
-            if any((entry in listing) != was_there for entry, was_there in entries.items()):
-                return False
-    workspaces = Workspaces()
-    return all(workspaces.providers(*sought) == found for sought, found in state.providers.items())

@@ -106,10 +106,27 @@ class FileCheck:
             if self.wants_exports:
                 self.exports.update(exports_of_function(self._analysis, facts, focus))
             if self._task.is_reported:
-                findings += map(_finding, reports(facts))
+                findings += [self._finding(report) for report in reports(facts)]
                 records += _streams(facts) if self._lists_streams else ()
         if findings or records:
             self.parts[key] = FileResult(tuple(findings), tuple(records))
+
+    def _finding(self, report: Report) -> Finding:
+        from iterlint.fixes import advise  # Most files have no finding.
+
+        where = report.where
+        advice = advise(self._analysis, report.remedy)
+        return Finding(
+            report.rule.code,
+            report.message,
+            *where.span,
+            report.note,
+            advice.help,
+            report.related.span if report.related else None,
+            where.scope.qualified_name,
+            where.unit.text_of(where.ordinal),
+            fixes=advice.fixes,
+        )
 
     def _focus_on(self, scope: ir.Scope) -> Everything:
         if self._is_whole:
@@ -133,23 +150,6 @@ def _functions_around(scope: ir.Scope | None) -> Iterator[ir.Scope]:
 def _takes_anything(block: ir.Block) -> bool:
     has_loop = any(isinstance(statement, ir.For) for statement in statements_in(block))
     return has_loop or any(isinstance(e, ir.Call | ir.Lambda) for e in expressions_in(block))
-
-
-def _finding(report: Report) -> Finding:
-    where = report.where
-    path, location, end_location = where.span
-    return Finding(
-        report.rule.code,
-        report.message,
-        path,
-        location,
-        end_location,
-        report.note,
-        report.help,
-        report.related.span if report.related else None,
-        where.scope.qualified_name,
-        where.unit.text_of(where.ordinal),
-    )
 
 
 def _streams(facts: ScopeFacts) -> Iterator[StreamRecord]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from iterlint.engine.files import Files
+from iterlint.engine.files import Files, imports_resolve_alike
 from iterlint.engine.pool import Pool, ProcessPool, with_room, without_collector
 from iterlint.engine.records import Checked, Setup, State, Task, Version, stamp_of
 from iterlint.engine.results import is_complete, result_of
@@ -29,12 +29,15 @@ Progress = Callable[[int, int], None]
 class Run:
     """`state` is what an earlier run has left. It is brought up to date, for the next."""
 
-    def __init__(self, setup: Setup, state: State, jobs: int, is_kept: bool) -> None:
+    def __init__(
+        self, setup: Setup, state: State, jobs: int, is_kept: bool, is_resident: bool
+    ) -> None:
         self._setup = setup
         self.state = state
         self.has_changed = False
         self._jobs = jobs
         self._is_kept = is_kept
+        self._is_resident = is_resident
         self._worker = Worker(setup)
         self._pool = Pool(self._worker)
         self._files = Files(state, setup, self._read)
@@ -56,13 +59,40 @@ class Run:
             if wanted := [path for path in paths if not self._is_answered(path)]:
                 self.has_changed = True
                 self._answer(wanted)
-            if self._is_kept and self.has_changed:
-                self._record_inputs()
+            if self.has_changed and (self._is_kept or self._is_resident):
+                self._record_versions()
+            if self.has_changed and self._is_kept:
+                self._record_layout()
             return {path: result_of(self.state.checked.get(path)) for path in paths}
         finally:
             if self._pool.size > 1:
                 self._pool.close()
                 self._pool, self._owners = Pool(self._worker), {}
+
+    def reread(self, paths: Collection[str]) -> None:
+        """Forgets all that rests on those of these files whose content has changed."""
+        changed = self._files.reread(paths)
+        if not changed:
+            return
+        surveys = self._files.surveys(changed)
+        are_classes_new = any(
+            not old or old.declarations != surveys[path].declarations
+            for path, old in changed.items()
+        )
+        if are_classes_new:
+            self._hierarchy.renew()
+        self._worker.forget(changed, are_classes_new)
+        self._search, self._is_search_current, self._asked = None, None, 0
+
+    def catch_up(self) -> bool:
+        """With the disk. False if files have come or gone, so that only a new run will do."""
+        layout = self._worker.layout
+        probes = {folder: (None, entries) for folder, entries in layout.probes.items()}
+        layout.forget_listings()
+        if not (imports_resolve_alike(probes, layout.providers) and self._hierarchy.is_current()):
+            return False
+        self.reread(self._files.outdated())
+        return True
 
     def explain(self, path: str, row: int) -> list[Explanation]:
         return with_room(lambda: self._worker.explain(path, row))
@@ -111,7 +141,7 @@ class Run:
     def _cheaper_whole(self, paths: list[str]) -> list[str]:
         """The leads of a file that stands alone are quickly found. Others' may lie anywhere."""
         self._asked += len(paths)
-        if self._search or self._asked > MOST_CHECKED_WHOLE:
+        if not self._is_resident and (self._search or self._asked > MOST_CHECKED_WHOLE):
             return []
         surveys = self._files.surveys(paths).values()
         return paths if any(found.imported or found.classes for found in surveys) else []
@@ -170,11 +200,14 @@ class Run:
         if size > self._pool.size == 1 and not self._pool.is_busy and not self._owners:
             self._pool = ProcessPool(self._setup, size)
 
-    def _record_inputs(self) -> None:
+    def _record_versions(self) -> None:
         state = self.state
         self._files.verify(
             {path for c in state.checked.values() for path in c.files} - state.versions.keys()
         )
+
+    def _record_layout(self) -> None:
+        state = self.state
         if self._search:
             state.projects.update(self._hierarchy.indexes)
             state.searched.update(

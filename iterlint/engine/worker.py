@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -57,6 +57,10 @@ class Worker:
     def check(self, tasks: Sequence[Task]) -> dict[str, Checked]:
         by_path = {task.path: task for task in tasks}
         return self._for_each(by_path, lambda path: self._check(by_path[path]))
+
+    def forget(self, paths: Collection[str], have_classes_changed: bool) -> None:
+        if "_analysis" in vars(self):
+            self._analysis.forget(paths, have_classes_changed)
 
     def explain(self, path: str, row: int) -> list[Explanation]:
         from iterlint.engine.explaining import explain

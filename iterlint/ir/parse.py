@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from iterlint.errors import SourceError
 from iterlint.finding import Span
 from iterlint.ir import nodes as ir
 from iterlint.ir.limits import exceeded_limit, long_statements, may_exceed_limit
@@ -18,25 +20,30 @@ from iterlint.source.outline import Outline, Piece
 if TYPE_CHECKING:
     from libcst import CSTNode, Module
 
+    from iterlint.ir.syntax import Syntax
+
 #: Makes a block of a member of a class, so that it keeps its indentation.
 _BLOCK = "if 1:\n"
 _SLOWEST_QUOTED_TYPE = 2_000
+#: A tree is many times the size of its code, so only the last few are kept.
+_MOST_KEPT_SYNTAXES = 4
 
 
 class ParsedPiece:
     """A piece, lowered. Raises `SourceError` if it is not Python, or is past a limit."""
 
     def __init__(self, piece: Piece, scope: ir.Scope) -> None:
-        self._piece = piece
-        self._scope = scope
+        self.piece = piece
+        self.scope = scope
         self._quoted: dict[ir.Const, ir.Expr | None] = {}
-        self.statements, _, _ = self._lower(scope)
+        self._known_offsets: dict[int, tuple[int, int]] = {}
+        self.statements, _, _ = self.lower(scope)
 
     def span_of(self, ordinal: int) -> Span:
-        return self._piece.outline.span(*self._offsets[ordinal])
+        return self.piece.outline.span(*self._offsets(ordinal))
 
     def text_of(self, ordinal: int) -> str:
-        return self._piece.outline.text[slice(*self._offsets[ordinal])]
+        return self.piece.outline.text[slice(*self._offsets(ordinal))]
 
     def quoted_type(self, quoted: ir.Const) -> ir.Expr | None:
         if quoted not in self._quoted:
@@ -60,37 +67,47 @@ class ParsedPiece:
             part.ordinal = quoted.ordinal
         return expr
 
-    def _lower(self, scope: ir.Scope) -> tuple[list[ir.Statement], list[CSTNode], Module]:
+    def lower(self, scope: ir.Scope) -> tuple[list[ir.Statement], list[CSTNode], Module]:
         from iterlint.ir.statements import StatementLowering
 
-        code, origin = _standalone(self._piece)
-        module = _parse(code, self._piece.outline, origin)
+        code, origin = _standalone(self.piece)
+        module = _parse(code, self.piece.outline, origin)
         lowering = StatementLowering(self, scope)
         statements = lowering.statements(module.body)
-        if origin < self._piece.start and isinstance(statements[0], ir.If):
+        if origin < self.piece.start and isinstance(statements[0], ir.If):
             statements = list(statements[0].branches[0][1])
         return statements, lowering.originals, module
 
-    @cached_property
-    def _offsets(self) -> list[tuple[int, int]]:
-        """By ordinal. Positions cost more than the parse, so only findings pay for them."""
-        from libcst import FunctionDef
-        from libcst.metadata import MetadataWrapper, PositionProvider
+    def _offsets(self, ordinal: int) -> tuple[int, int]:
+        if ordinal not in self._known_offsets:
+            self._known_offsets[ordinal] = _syntax(self).offsets_of(ordinal)
+        return self._known_offsets[ordinal]
 
-        code, origin = _standalone(self._piece)
-        _, originals, module = self._lower(ir.Scope(self._scope.kind, "", None))
-        positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
-        parsed = module.code  # Positions are in this text, and LibCST drops a few kinds of space.
-        starts = _line_starts(parsed)
-        spans = []
-        for node in originals:
-            start = positions[node].start
-            end = positions[node.name if isinstance(node, FunctionDef) else node].end
-            spans.append((starts[start.line] + start.column, starts[end.line] + end.column))
-        if parsed != code:
-            written = dict(zip(_host_spans(parsed), _host_spans(code), strict=False))
-            spans = [written.get(span, span) for span in spans]
-        return [(origin + start, origin + end) for start, end in spans]
+
+def syntax_of(expr: ir.Expr) -> Syntax:
+    """The tree of the piece that an expression is in."""
+    assert isinstance(expr.unit, ParsedPiece)
+    return _syntax(expr.unit)
+
+
+@lru_cache(maxsize=_MOST_KEPT_SYNTAXES)
+def _syntax(unit: ParsedPiece) -> Syntax:
+    from iterlint.ir.syntax import Syntax
+
+    _, originals, module = unit.lower(ir.Scope(unit.scope.kind, "", None))
+    return Syntax(unit.piece, module, originals, *_standalone(unit.piece), _host_spans)
+
+
+def is_python(text: str) -> bool:
+    """Whether a whole file can be parsed. LibCST is asked too, since it knows newer Pythons."""
+    if is_valid_on_host(text):
+        return True
+    with suppress(SourceError):
+        for piece in Outline("", text).root.walk():
+            if not is_valid_on_host(code := _standalone(piece)[0]):
+                _parse(code, piece.outline, 0)
+        return True
+    return False
 
 
 def is_valid_on_host(text: str) -> bool:

@@ -12,13 +12,13 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from iterlint import __version__
-from iterlint.finding import Finding, Location, Span
+from iterlint.finding import Finding, Fix, Location, Span
 from iterlint.report.explain import rule_page
 from iterlint.report.identity import Identity
 from iterlint.report.paths import display_path, place, repository_path
 from iterlint.report.plain_json import Json, dump
 from iterlint.report.terminal import Terminal, printable
-from iterlint.report.text import heading
+from iterlint.report.text import heading, remarks
 from iterlint.rules import RULES, Rule
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -51,7 +51,7 @@ def _sarif_rule(rule: Rule) -> Json:
 
 
 def _sarif_result(finding: Finding, fingerprint: str) -> Json:
-    message = "\n".join([_message_in_file(finding), *_remarks(finding)]).translate(_SARIF_ESCAPES)
+    message = "\n".join([_message_in_file(finding), *remarks(finding)]).translate(_SARIF_ESCAPES)
     related = []
     if finding.related:  # GitHub shows a related location only if the message links to it.
         message += "\nSee [where the error is emitted](1)."
@@ -65,15 +65,37 @@ def _sarif_result(finding: Finding, fingerprint: str) -> Json:
         "locations": [_sarif_location(_span_in_file(finding))],
         "relatedLocations": related,
         "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        # A notebook's edits are within a cell, which SARIF cannot name.
+        "fixes": [_sarif_fix(finding, fix) for fix in finding.fixes if finding.cell is None],
     }
 
 
+def _sarif_fix(finding: Finding, fix: Fix) -> Json:
+    replacements = [
+        {"deletedRegion": _sarif_region(start, end), "insertedContent": {"text": content}}
+        for start, end, content in fix.edits
+    ]
+    change = {"artifactLocation": _sarif_artifact(finding.filename), "replacements": replacements}
+    description = printable(fix.message).translate(_SARIF_ESCAPES)
+    return {"description": {"text": description}, "artifactChanges": [change]}
+
+
 def _sarif_location(span: Span) -> Json:
-    start, end = span.location, span.end_location
-    region = {"startLine": start.row, "startColumn": start.column}
-    region |= {"endLine": end.row, "endColumn": end.column}
-    artifact = {"uri": _uri(repository_path(span.filename))}
+    artifact, region = _sarif_artifact(span.filename), _sarif_region(*span[1:])
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _sarif_artifact(path: str) -> Json:
+    return {"uri": _uri(repository_path(path))}
+
+
+def _sarif_region(start: Location, end: Location) -> Json:
+    return {
+        "startLine": start.row,
+        "startColumn": start.column,
+        "endLine": end.row,
+        "endColumn": end.column,
+    }
 
 
 def _uri(path: str) -> str:
@@ -148,14 +170,9 @@ def _message_in_file(finding: Finding) -> str:
     return cell + printable(finding.message)
 
 
-def _remarks(finding: Finding) -> list[str]:
-    remarks = {"note": finding.note, "help": finding.help}
-    return [f"{label}: {printable(remark)}" for label, remark in remarks.items() if remark]
-
-
 def _log_entry(finding: Finding) -> str:
     """A job's log shows only this text, so it names the place too."""
-    return "\n".join([heading(finding, Terminal()), *_remarks(finding)])
+    return "\n".join([heading(finding, Terminal()), *remarks(finding)])
 
 
 def _with_fingerprints(findings: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:

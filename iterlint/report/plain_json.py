@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from iterlint.finding import Finding, Span
+from iterlint.finding import Finding, Fix, Span
 from iterlint.report.text import count_by_code
 from iterlint.rules import RULES
 
@@ -32,7 +32,16 @@ def _json_finding(finding: Finding) -> Json:
         "note": finding.note or None,
         "help": finding.help or None,
         "related": _json_span(finding.related) if finding.related else None,
+        "fixes": [_json_fix(fix) for fix in finding.fixes],
     }
+
+
+def _json_fix(fix: Fix) -> Json:
+    edits = [
+        {"location": start._asdict(), "end_location": end._asdict(), "content": content}
+        for start, end, content in fix.edits
+    ]
+    return {"kind": fix.kind, "message": fix.message, "preferred": fix.is_preferred, "edits": edits}
 
 
 def _json_span(span: Span | Finding) -> Json:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from iterlint.finding import Finding
 from iterlint.report.paths import display_path, place
-from iterlint.report.terminal import BLUE, BOLD, CYAN, RED, Terminal, printable, width_of
+from iterlint.report.terminal import BLUE, BOLD, CYAN, GREEN, RED, Terminal, printable, width_of
 from iterlint.rules import RULES
 
 #: Even in a log, a generated line of a million characters is cut.
@@ -36,12 +36,28 @@ def statistics(findings: Sequence[Finding], terminal: Terminal) -> str:
     )
 
 
-def summary(reported: int, baselined: int, stale: int, tests: int) -> str:
+def summary(findings: Sequence[Finding], baselined: int, stale: int, tests: int) -> str:
+    reported, fixable = len(findings), sum(finding.is_fixable for finding in findings)
     verdict = f"Found {counted(reported, 'error')}." if reported else "All checks passed!"
+    verdict += f" `--fix` can mend {fixable}." if fixable else ""
     accepted = f" The baseline accepts {counted(baselined, 'old finding')}." if baselined else ""
     entries, them = ("entry", "it") if stale == 1 else ("entries", "them")
     remark = f" The baseline has {stale} stale {entries}; `--prune-baseline` drops {them}."
     return f"{verdict}{accepted}{remark if stale else ''}{_left_out(tests)}\n"
+
+
+def diff_summary(fixed: int, left: int) -> str:
+    return f"Would fix {counted(fixed, 'error')}{f', and leave {left}' if left else ''}.\n"
+
+
+def patch(diff: bytes, terminal: Terminal) -> str:
+    """For a terminal, which must not obey what the files hold."""
+    colours = {"+": GREEN, "-": RED, "@": CYAN}
+    lines = [printable(line.decode(errors="replace").expandtabs(4)) for line in diff.splitlines()]
+    return "".join(
+        f"{terminal.paint(line, colours[line[0]]) if line[:1] in colours else line}\n"
+        for line in lines
+    )
 
 
 def baseline_summary(path: str, accepted: int, refused: int, tests: int) -> str:
@@ -66,6 +82,12 @@ def heading(finding: Finding, terminal: Terminal) -> str:
     rest = terminal.wrap(f"{finding.code} {printable(finding.message)}", width_of(where) + 1, 2)
     rest = rest.replace(finding.code, terminal.paint(finding.code, RED), 1)
     return f"{terminal.paint(where, BOLD)}:{rest}"
+
+
+def remarks(finding: Finding) -> list[str]:
+    """The note and the help, as plain lines."""
+    labelled = {"note": finding.note, "help": finding.help}
+    return [f"{label}: {printable(remark)}" for label, remark in labelled.items() if remark]
 
 
 def _block(finding: Finding, line: str, terminal: Terminal) -> str:

@@ -108,7 +108,7 @@ class Names:
         """What a dotted name stands for, as far as imports and plain aliases tell."""
         try:
             if isinstance(expr, ir.Name):
-                return self._follow(self.lookup(expr.scope, expr.id))
+                return self.bound_to(self.lookup(expr.scope, expr.id))
             if isinstance(expr, ir.Attr):
                 bases = self.referents(expr.base)
                 return tuple(found for base in bases for found in self._member(base, expr.name))
@@ -149,7 +149,7 @@ class Names:
         for module in self.project.layout.dotted_names(path) if declared_in else ():
             for name in declared_in.get(module.partition(".")[0], ()):
                 found = self.by_full_name(path, name) if name.endswith(f".{variable.name}") else ()
-                if found and isinstance(found[0], ir.Expr) and found == self._follow(variable):
+                if found and isinstance(found[0], ir.Expr) and found == self.bound_to(variable):
                     return self._catalogue.canonical(name)
         return ""
 
@@ -219,13 +219,14 @@ class Names:
         listed = _listed_names(self.statements_about(module, "__all__"))
         return not name.startswith("_") if listed is None else name in listed
 
-    def _follow(self, target: Variable | Module | Library | None) -> tuple[Referent, ...]:
+    def bound_to(self, target: Variable | Module | Library | None) -> tuple[Referent, ...]:
+        """What a variable stands for, as far as imports and plain aliases tell."""
         if not isinstance(target, Variable):
             return (target,) if target else ()
         nothing: tuple[Referent, ...] = ()
-        return self._solve(("referents", target), lambda: self._bound_to(target), nothing)
+        return self._solve(("referents", target), lambda: self._bindings_followed(target), nothing)
 
-    def _bound_to(self, variable: Variable) -> tuple[Referent, ...]:
+    def _bindings_followed(self, variable: Variable) -> tuple[Referent, ...]:
         scope, name = variable
         block = self.statements_about(scope, name) if scope.is_namespace else scope.body
         found: list[Referent] = []
@@ -236,7 +237,7 @@ class Names:
                 if isinstance(statement, ir.Define):
                     found.append(statement.scope)
                 elif isinstance(statement, ir.Import):
-                    found += self._follow(self.imported(statement))
+                    found += self.bound_to(self.imported(statement))
                 elif isinstance(statement, ir.Assign) and statement.value:
                     found += self.referents(statement.value)
         return tuple(dict.fromkeys(found))
@@ -246,9 +247,9 @@ class Names:
             case Library():
                 return (Library(self._catalogue.member(base.name, name)),)
             case Module():
-                return self._follow(self.member(base, name))
+                return self.bound_to(self.member(base, name))
             case ir.Scope(kind=ir.ScopeKind.CLASS):
-                return self._follow(Variable(base, name))
+                return self.bound_to(Variable(base, name))
             case Unreadable():
                 return (base,)
         return ()

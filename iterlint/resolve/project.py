@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 
 from iterlint.contracts.catalogue import Catalogue
@@ -33,6 +33,7 @@ class Project:
         self._find_overrides = find_overrides
         self._files: dict[str, File | SourceError] = {}
         self._bodies: dict[ir.Scope, Body] = {}
+        self._overrides: dict[OverrideQuery, Sequence[str]] = {}
 
     def file(self, path: str) -> File:
         """Raises `SourceError` if it cannot be read or cut."""
@@ -64,4 +65,16 @@ class Project:
 
     def files_overriding(self, query: OverrideQuery) -> Sequence[str]:
         self.solver.depend_on(query)
-        return self._find_overrides(query)
+        found = self._overrides[query] = self._find_overrides(query)
+        return found
+
+    def forget(self, paths: Collection[str], have_classes_changed: bool) -> set[str]:
+        """These files have changed. Gives all that will be lowered again."""
+        files = [file for file in self._files.values() if isinstance(file, File)]
+        gone = {*paths, *[file.path for file in files if file.stub and file.stub.path in paths]}
+        searches = self._overrides.items() if have_classes_changed else ()
+        moved = {query for query, found in searches if self._find_overrides(query) != found}
+        self.solver.forget(lambda source: source in gone or source in moved)
+        self._files = {path: file for path, file in self._files.items() if path not in gone}
+        self._bodies = {s: body for s, body in self._bodies.items() if s.path not in gone}
+        return gone

@@ -17,10 +17,15 @@ _SETTLED = sys.maxsize
 
 
 class _Answer:
-    __slots__ = ("depth", "has_changed", "inputs", "is_fresh", "rests_on", "value", "was_read")
+    __slots__ = (
+        *("depth", "has_changed", "inputs", "is_fresh", "rests_on", "revision", "value"),
+        "was_read",
+    )
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Any, revision: int) -> None:
         self.value = value
+        #: The last one in which it was known to hold.
+        self.revision = revision
         #: A bit for each input.
         self.inputs = 0
         #: Its place on the stack while it is being worked out, and otherwise -1.
@@ -34,26 +39,39 @@ class _Answer:
         self.has_changed = False
 
 
+#: Answers, by their questions.
+Table = dict[Hashable, _Answer]
+
+
 class Solver:
     def __init__(self) -> None:
-        self._answers: dict[Hashable, _Answer] = {}
-        self._open = [_Answer(None)]
+        self._answers: Table = {}
+        self._revision = 0
+        #: For the bit of each input that has changed, the revision that its last change began.
+        self._changes: dict[int, int] = {}
+        self._open = [_Answer(None, 0)]
         #: The answers that rest on an open question.
-        self._provisional: list[tuple[Hashable, _Answer]] = []
+        self._provisional: list[tuple[Table, Hashable, _Answer]] = []
         self._input_bits: dict[Hashable, int] = {}
 
-    def solve(self, question: Hashable, work_out: Callable[[], T], guess: T) -> T:
-        """A question that is asked while it is open gets `guess`, and then its last answer."""
-        answer = self._answers.get(question)
-        if answer is None:
-            answer = self._answers[question] = _Answer(guess)
+    def solve(
+        self, question: Hashable, work_out: Callable[[], T], guess: T, table: Table | None = None
+    ) -> T:
+        """A question that is asked while it is open gets `guess`, and then its last answer.
+
+        An answer that is kept in the asker's own `table` lives only as long as that does.
+        """
+        table = self._answers if table is None else table
+        answer = table.get(question)
+        if answer is None or (answer.revision != self._revision and self._is_outdated(answer)):
+            answer = table[question] = _Answer(guess, self._revision)
         asker = self._open[-1]
         if answer.depth >= 0:
             answer.was_read = True
             asker.rests_on = min(asker.rests_on, answer.depth)
         else:
             if not answer.is_fresh:
-                self._work_out(question, answer, work_out)
+                self._work_out(table, question, answer, work_out)
             asker.inputs |= answer.inputs
             if answer.rests_on != _SETTLED:
                 asker.rests_on = min(asker.rests_on, answer.rests_on)
@@ -74,14 +92,29 @@ class Solver:
             at = bits.find("1", at + 1)
         return found
 
-    def _work_out(self, question: Hashable, answer: _Answer, work_out: Callable[[], Any]) -> None:
+    def forget(self, has_changed: Callable[[Hashable], bool]) -> None:
+        """Withdraws every answer that rests on an input which has changed."""
+        self._revision += 1
+        changed = [1 << bit for source, bit in self._input_bits.items() if has_changed(source)]
+        self._changes |= dict.fromkeys(changed, self._revision)
+        bits = sum(changed)
+        for question in [q for q, answer in self._answers.items() if answer.inputs & bits]:
+            del self._answers[question]
+
+    def _is_outdated(self, answer: _Answer) -> bool:
+        known, answer.revision = answer.revision, self._revision
+        return any(answer.inputs & bit for bit, at in self._changes.items() if at > known)
+
+    def _work_out(
+        self, table: Table, question: Hashable, answer: _Answer, work_out: Callable[[], Any]
+    ) -> None:
         depth, first = len(self._open), len(self._provisional)
         answer.depth = depth
         self._open.append(answer)
         try:
             for round_number in range(_MOST_ROUNDS):
                 if round_number:
-                    for _, member in self._provisional[first:]:
+                    for _, _, member in self._provisional[first:]:
                         member.is_fresh = False
                 answer.rests_on, answer.was_read, answer.has_changed = _SETTLED, False, False
                 value = work_out()
@@ -90,8 +123,8 @@ class Solver:
                 if answer.rests_on < depth or not answer.has_changed:
                     break
         except BaseException:
-            for key, _ in [(question, answer), *self._provisional[first:]]:
-                self._answers.pop(key, None)
+            for holder, key, _ in [(table, question, answer), *self._provisional[first:]]:
+                holder.pop(key, None)
             del self._provisional[first:]
             self._open[-2].inputs |= answer.inputs
             raise
@@ -99,13 +132,13 @@ class Solver:
             self._open.pop()
             answer.depth = -1
         answer.is_fresh = True
-        self._provisional.append((question, answer))
+        self._provisional.append((table, question, answer))
         if answer.rests_on < depth:
-            for _, member in self._provisional[first:]:
+            for _, _, member in self._provisional[first:]:
                 member.rests_on = answer.rests_on
             return
-        for key, member in self._provisional[first:]:
+        for holder, key, member in self._provisional[first:]:
             member.rests_on, member.inputs = _SETTLED, answer.inputs
             if not member.is_fresh:
-                self._answers.pop(key, None)
+                holder.pop(key, None)
         del self._provisional[first:]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from iterlint.rules import wording
-from iterlint.rules.rule import Report, Rule
+from iterlint.rules.rule import AddCheck, Report, Rule
 
 if TYPE_CHECKING:
     from iterlint.analysis.verdicts import Verdict
@@ -137,9 +137,9 @@ def result_dropped(verdict: Verdict) -> Report | None:
     message = f"the result of `{name}` is never iterated, so its work or its errors are lost"
     if contract.id == "inferred" and not contract.note:
         message = f"the result of `{name}` is never iterated, so none of its work is done"
-    advice = wording.advice(verdict) if contract.errors else "iterate the result"
+    remedy = AddCheck(verdict, verdict.form)
     note, related = wording.note(verdict), verdict.form.emitter
-    return Report(STREAM_NEVER_ITERATED, verdict.site, message, note, advice, related)
+    return Report(STREAM_NEVER_ITERATED, verdict.site, message, note, remedy, related)
 
 
 def error_swallowed(verdict: Verdict) -> Report | None:
@@ -147,7 +147,7 @@ def error_swallowed(verdict: Verdict) -> Report | None:
         return None
     ending = f"which {wording.reader(verdict)} tests and then drops without a trace"
     return wording.report(ERROR_SWALLOWED, verdict, ending)._replace(
-        help="raise, log or count the error"
+        remedy="raise, log or count the error"
     )
 
 
@@ -156,5 +156,5 @@ def error_only_logged(verdict: Verdict) -> Report | None:
         return None
     ending = f"which {wording.reader(verdict)} only logs or counts before it goes on"
     return wording.report(ERROR_ONLY_LOGGED, verdict, ending)._replace(
-        help="raise the error, or let the result show that something failed"
+        remedy="raise the error, or let the result show that something failed"
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from iterlint.contracts.shapes import Item
 from iterlint.rules import wording
-from iterlint.rules.rule import Report, Rule
+from iterlint.rules.rule import LimitRun, MoveCheck, Report, Rule
 
 if TYPE_CHECKING:
     from iterlint.analysis.verdicts import Verdict
@@ -185,17 +185,18 @@ def lost_event(verdict: Verdict) -> Report:
     rule = (
         EXCEPTION_ITEM_UNCHECKED if _holds_exception(verdict.form.shape) else EVENT_ERROR_UNCHECKED
     )
-    if verdict.has_unreached_check:
-        return wording.report(rule, verdict, f"on which {reader} crashes before the check")
+    if verdict.unreached_check:
+        report = wording.report(rule, verdict, f"on which {reader} crashes before the check")
+        return report._replace(remedy=MoveCheck(verdict))
     verb = "tests for" if rule is EXCEPTION_ITEM_UNCHECKED else wording.verb(verdict)
     return wording.report(rule, verdict, f"which {reader} never {verb}")
 
 
 def check_unreachable(verdict: Verdict) -> Report | None:
-    if not verdict.has_unreached_check or verdict.crash:
+    if not verdict.unreached_check or verdict.crash:
         return None
     report = wording.report(CHECK_UNREACHABLE, verdict, "but a guard keeps them from the check")
-    return report._replace(help=f"move the check above the guard: {report.help}")
+    return report._replace(remedy=MoveCheck(verdict))
 
 
 def tool_error_unbounded(verdict: Verdict) -> Report | None:
@@ -206,8 +207,7 @@ def tool_error_unbounded(verdict: Verdict) -> Report | None:
         f"`{verdict.stream.name}` runs an agent with tools, "
         "and nothing notices or stops a tool that keeps failing"
     )
-    advice = wording.fill(tools.help, verdict)
-    return Report(TOOL_ERROR_UNBOUNDED, verdict.site, message, tools.note, advice)
+    return Report(TOOL_ERROR_UNBOUNDED, verdict.site, message, tools.note, LimitRun(verdict))
 
 
 def partial_check(verdict: Verdict) -> Report | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from iterlint.contracts.shapes import Fault, Item, Shape, Tag
 from iterlint.rules import wording
-from iterlint.rules.rule import Report, Rule
+from iterlint.rules.rule import MoveCheck, Report, Rule
 
 if TYPE_CHECKING:
     from iterlint.analysis.verdicts import Verdict
@@ -118,16 +118,14 @@ def lost_slot(verdict: Verdict) -> Report | None:
 
 def value_before_check(verdict: Verdict) -> Report | None:
     use = verdict.early_use
-    if not use or not verdict.has_unreached_check or not verdict.consumer.error_name:
+    if not use or not verdict.unreached_check or not verdict.consumer.error_name:
         return None
     message = (
         f"this value is `None` when `{verdict.stream.name}` reports a failure, "
         f"and is used before `{verdict.consumer.error_name}` is tested"
     )
-    advice = f"move the test of `{verdict.consumer.error_name}` above this line"
-    return Report(
-        VALUE_BEFORE_CHECK, use, message, wording.note(verdict), advice, verdict.form.emitter
-    )
+    note, related = wording.note(verdict), verdict.form.emitter
+    return Report(VALUE_BEFORE_CHECK, use, message, note, MoveCheck(verdict), related)
 
 
 def _slots(shape: Shape) -> list[Shape]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from iterlint.rules import wording
-from iterlint.rules.rule import Report, Rule
+from iterlint.rules.rule import LeaveAfter, Report, Rule
 
 if TYPE_CHECKING:
     from iterlint.analysis.verdicts import ScopeFacts, Verdict
@@ -87,15 +87,14 @@ rule is off by default.""",
 
 
 def yield_falls_through(facts: ScopeFacts) -> Iterator[Report]:
-    advice = "follow the `yield` with `return`, or in a loop with `continue`"
     start = f"after this `yield`, `{facts.scope.name}` goes on to use"
     for at, name in facts.unset.items():
         message = f"{start} `{name}`, which the failed step never set"
         note = f"`{name}` is then unbound, or in a loop still holds its previous value"
-        yield Report(YIELD_FALLS_THROUGH, at, message, note, advice)
+        yield Report(YIELD_FALLS_THROUGH, at, message, note, LeaveAfter(at))
     for at, stream in facts.fell_through.items():
         message = f"{start} a value that is `None` when `{stream.name}` reports a failure"
-        yield Report(YIELD_FALLS_THROUGH, at, message, "", advice)
+        yield Report(YIELD_FALLS_THROUGH, at, message, "", LeaveAfter(at))
 
 
 def mixed_continuation(facts: ScopeFacts) -> Iterator[Report]:

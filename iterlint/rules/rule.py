@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from iterlint.contracts.model import Place
+    from iterlint.analysis.verdicts import Verdict
+    from iterlint.contracts.model import ErrorForm, Place
     from iterlint.ir.nodes import Expr
 
 
@@ -23,6 +24,35 @@ class Rule(NamedTuple):
     good: str
 
 
+class AddCheck(NamedTuple):
+    """Look for one form of a stream's error."""
+
+    verdict: Verdict
+    form: ErrorForm
+
+
+class MoveCheck(NamedTuple):
+    """Put the consumer's own check where the error reaches it."""
+
+    verdict: Verdict
+
+
+class LimitRun(NamedTuple):
+    """Bound how often an agent may try its tools."""
+
+    verdict: Verdict
+
+
+class LeaveAfter(NamedTuple):
+    """Keep a producer from going on after a `yield`."""
+
+    emitter: Expr
+
+
+#: What has to change. `fixes/` works out how.
+Remedy = AddCheck | MoveCheck | LimitRun | LeaveAfter
+
+
 class Report(NamedTuple):
     """A finding whose position has not been worked out yet."""
 
@@ -30,5 +60,6 @@ class Report(NamedTuple):
     where: Expr
     message: str
     note: str = ""
-    help: str = ""
+    #: Advice in words, for what no edit can do.
+    remedy: Remedy | str = ""
     related: Place | None = None

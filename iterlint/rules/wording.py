@@ -1,4 +1,4 @@
-"""The sentences that the rules share: the producer, the channel, what follows, and the fix."""
+"""The sentences that the rules share: the producer, the channel and what follows."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from iterlint.contracts.describe import ITEM, slots_in, spelled, text_marker
 from iterlint.contracts.shapes import Fault, Item, Shape, Tag
-from iterlint.rules.rule import Report, Rule
+from iterlint.rules.rule import AddCheck, Report, Rule
 
 if TYPE_CHECKING:
     from iterlint.analysis.verdicts import Verdict
@@ -25,9 +25,8 @@ def report(rule: Rule, verdict: Verdict, ending: str, form: ErrorForm | None = N
     """A report whose message names the producer and the channel, and goes on with `ending`."""
     form = form or verdict.form
     message = f"{channel(verdict, form)}, {ending}"
-    return Report(
-        rule, verdict.site, message, note(verdict, form), advice(verdict, form), form.emitter
-    )
+    remedy = AddCheck(verdict, form)
+    return Report(rule, verdict.site, message, note(verdict, form), remedy, form.emitter)
 
 
 def channel(verdict: Verdict, form: ErrorForm | None = None) -> str:
@@ -68,57 +67,14 @@ def note(verdict: Verdict, form: ErrorForm | None = None) -> str:
     return "; ".join(filter(None, sentences))
 
 
-def advice(verdict: Verdict, form: ErrorForm | None = None) -> str:
-    form = form or verdict.form
-    consumer, template = verdict.decoder or verdict.consumer, _check(verdict, form)
-    check = fill(template, verdict)
-    slots = _slot_names(verdict) if _needs_only_slots(template) else ()
-    if slots:
-        naming = "" if slots == consumer.slot_names else f"unpack `{', '.join(slots)}`, and "
-    else:
-        name = _item_name(verdict)
-        naming = "" if name == consumer.item_name else f"name the item `{name}`, and "
-    if verdict.stream.contract.runs == "job":  # To ask at once would run the jobs one by one.
-        return f"keep each result as `future`, and once all are started, ask each with `{check}`"
-    start = f"begin the loop with `{check}`"
-    if form.after:
-        start = f"put `{form.before}` before the loop, {start}, and follow it with `{form.after}`"
-    if consumer.kind == "loop":
-        return f"{naming}{start}"
-    if consumer.kind == "comprehension":
-        return f"make it a `for` loop, {naming}".removesuffix("and ") + f"and {start}"
-    if consumer.kind == "decode":
-        return f"{naming.replace('item', 'frame', 1)}follow its decoding with `{check}`"
-    if form.after:
-        check = f"{form.before}`, `{check}` for each item, and then `{form.after}"
-    if consumer.kind in ("take", "value"):
-        return f"{naming.replace('the item', 'the result')}follow the call with `{check}`"
-    items = "futures" if verdict.stream.contract.runs == "futures" else "items"
-    return f"loop over the {items} as `{', '.join(slots) or _item_name(verdict)}`, with `{check}`"
-
-
-def _check(verdict: Verdict, form: ErrorForm) -> str:
-    return (verdict.consumer.slot_names and form.unpacked_check) or form.check
-
-
-def _needs_only_slots(template: str) -> bool:
-    text = _for_slots(template)
-    return text.count(ITEM) == len(slots_in(text))
-
-
 def fill(template: str, verdict: Verdict) -> str:
-    """A channel or check in the consumer's own names."""
+    """A channel in the consumer's own names."""
     slots = _slot_names(verdict)
-    if slots and _needs_only_slots(template):
-        filled = _for_slots(template)
-        for index in slots_in(filled):
-            filled = filled.replace(f"{ITEM}[{index}]", slots[index])
-        return filled.replace("{slots}", ", ".join(slots))
-    return template.replace(ITEM, _item_name(verdict))
-
-
-def _for_slots(template: str) -> str:
-    return template.replace(f"RuntimeError({ITEM})", "RuntimeError({slots})")
+    if not slots or template.count(ITEM) != len(slots_in(template)):
+        return template.replace(ITEM, _item_name(verdict))
+    for index in slots_in(template):
+        template = template.replace(f"{ITEM}[{index}]", slots[index])
+    return template
 
 
 def _item_name(verdict: Verdict) -> str:
@@ -132,9 +88,9 @@ def _item_name(verdict: Verdict) -> str:
 
 
 def _slot_names(verdict: Verdict) -> tuple[str, ...]:
-    """The names that the item is unpacked into, with a real one for each that the check needs."""
+    """The names that the item is unpacked into, with a real one for each of the channel's."""
     names = list(verdict.consumer.slot_names)
-    needed = sorted(set(slots_in(_check(verdict, verdict.form) + verdict.form.channel)))
+    needed = sorted(set(slots_in(verdict.form.channel)))
     if not needed or needed[-1] >= len(names) or not all(names):
         return ()
     is_flag = verdict.form.check.startswith("if not")

@@ -89,6 +89,15 @@ class Hierarchy:
             self.indexes[root] = ClassIndex(self._survey_all(self.project_files(root)))
         return self.indexes[root]
 
+    def renew(self) -> None:
+        """The classes of some file have changed."""
+        for root, index in self.indexes.items():
+            self.indexes[root] = ClassIndex(self._survey_all(index.paths))
+
+    def is_current(self) -> bool:
+        """Whether no project has gained or lost a file."""
+        return all(self.project_files(root) == index.paths for root, index in self.indexes.items())
+
     def files_overriding(self, query: OverrideQuery) -> tuple[str, ...]:
         index = self.index_for(query.path)
         among = None if query.protocol_methods else index.files_deriving_from([query.class_name])

@@ -150,6 +150,10 @@ class Layout:
             )
         return self._project_roots[folder]
 
+    def forget_listings(self) -> None:
+        """What has not been looked for yet may have come since its folder was listed."""
+        self._listings.clear()
+
     def _stub_places(self, path: str) -> list[str]:
         """Where the separate stubs of a followed package would have this file or folder."""
         return [
@@ -174,7 +178,7 @@ class Layout:
     def _has(self, folder: str, entry: str) -> bool:
         if folder not in self._listings:
             self._listings[folder] = list_folder(folder)
-            self.probes[folder] = {}
+            self.probes.setdefault(folder, {})
         present = self.probes[folder][entry] = entry in self._listings[folder]
         return present or os.path.join(folder, entry) in self._unsaved if self._unsaved else present
 

@@ -51,6 +51,15 @@ class Lines:
             number = after
         return number
 
+    def has_loop_on(self, row: int) -> bool:
+        """Whether a row is in the header of a `for`, or has the `for` of a comprehension."""
+        if row > len(self._row_starts):
+            return False
+        start = self._row_starts[row - 1]
+        header = self.mask[slice(*self.bounds(self.number_at(start)))]
+        line = self.mask[start : (*self._row_starts, None)[row]]
+        return bool(re.match(r" *(?:async +)?for\b", header) or re.search(r"\bfor\b", line))
+
     @cached_property
     def definitions(self) -> set[str]:
         """The dotted names of the functions and classes."""

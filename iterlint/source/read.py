@@ -10,7 +10,7 @@ from importlib.util import decode_source
 from typing import NamedTuple
 
 from iterlint.errors import SourceError
-from iterlint.finding import Location
+from iterlint.finding import Edit, Location
 from iterlint.source.mask import error_at
 
 MAX_SOURCE_MEGABYTES = 20
@@ -33,6 +33,10 @@ class Source(NamedTuple):
         offset, magic = self.cuts.get(location.row, (0, ""))
         column = location.column + (len(magic) if location.column > offset else 0)
         return cell, Location(location.row - self.cell_starts[cell - 1] + 1, column)
+
+    def edit_in_cell(self, edit: Edit, cell: int) -> Edit:
+        start, end = (self.in_cell(location, cell)[1] for location in edit[:2])
+        return Edit(start, end, edit.content)
 
 
 def is_notebook(path: str) -> bool:

@@ -65,6 +65,11 @@ class Survey(NamedTuple):
     packages: tuple[str, ...] = ()
     is_readable: bool = True
 
+    @property
+    def declarations(self) -> object:
+        """All that the search for overrides goes by."""
+        return self.classes, self.aliases, self.functions if self.classes else ""
+
 
 def survey(path: str, text: str, layout: Layout) -> Survey:
     data = f"\n{text}\n".encode(errors="replace")

@@ -42,9 +42,8 @@ def edited_file(path: str, data: bytes, source: Source, edits: Iterable[Edit]) -
 
         by_cell: dict[int, list[Edit]] = {}
         for edit in edits:
-            cell, start = source.in_cell(edit.location)
-            end = source.in_cell(edit.end_location, cell)[1]
-            by_cell.setdefault(cell or 1, []).append(Edit(start, end, edit.content))
+            cell = source.in_cell(edit.location)[0] or 1
+            by_cell.setdefault(cell, []).append(source.edit_in_cell(edit, cell))
         return with_cells_changed(data, by_cell, lambda cell, code: edited(code, by_cell[cell]))
     encoding = encoding_of(data)
     try:

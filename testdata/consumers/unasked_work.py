@@ -145,3 +145,9 @@ async def stop(process: asyncio.subprocess.Process):
 
 async def waiting_cannot_fail(processes):
     await asyncio.gather(*[stop(p) for p in processes], return_exceptions=True)  # expect: ITL304
+
+
+async def awaited_through_the_event_loop(store, path):
+    with ThreadPoolExecutor() as pool:
+        future = pool.submit(store.upload, path)
+        return await asyncio.wait_for(asyncio.wrap_future(future), timeout=10)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from pathlib import Path
 
-from advice import follow_help
+from advice import fixed
 
 import iterlint
 
@@ -20,14 +20,14 @@ def codes(consumer: Callable) -> list[str]:
     return [finding.code for finding in findings(consumer)]
 
 
-def repaired(consumer: Callable, code: str) -> Callable:
-    """The consumer as iterlint's help line would have it.
+def repaired(consumer: Callable, code: str, kind: str | None = None) -> Callable:
+    """The consumer with iterlint's preferred fix applied, or the one of this kind.
 
     Fails unless its one finding is `code`, and the repair clears that.
     """
     found = findings(consumer)
     assert [finding.code for finding in found] == [code]
-    source = follow_help(Path(inspect.getfile(consumer)).read_text("utf-8"), found[0])
+    source = fixed(Path(inspect.getfile(consumer)).read_text("utf-8"), found[0], kind)
     assert findings(consumer, source) == []
     namespace = {"__name__": consumer.__module__}
     exec(compile(source, f"<repaired {consumer.__name__}>", "exec"), namespace)

@@ -24,6 +24,6 @@ def test_an_error_passes_for_a_record(consumer):
     assert b"topic not available" in text
 
 
-def test_the_suggested_check_sees_it(consumer):
-    with pytest.raises(RuntimeError, match="UNKNOWN_TOPIC"):
-        repaired(values, "ITL201")(consumer)
+def test_the_fix_logs_it_and_goes_on(consumer, caplog):
+    assert repaired(values, "ITL201")(consumer) == []
+    assert "UNKNOWN_TOPIC" in caplog.text

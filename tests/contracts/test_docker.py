@@ -37,12 +37,6 @@ def push(client: docker.DockerClient):
     client.images.push("app")
 
 
-def push_checked(client: docker.DockerClient):
-    log = client.images.push("app")
-    if "errorDetail" in str(log):
-        raise RuntimeError(log)
-
-
 def build_image(client: docker.DockerClient):
     client.images.build(fileobj=io.BytesIO(b"FROM scratch"))
 
@@ -56,10 +50,15 @@ def test_an_error_record_is_lost_until_the_loop_checks(client, consumer):
 
 def test_a_failed_push_is_only_in_the_returned_log(client):
     push(client)
-    assert codes(push) == ["ITL303"]
     with pytest.raises(RuntimeError, match="no space left"):
-        push_checked(client)
-    assert codes(push_checked) == []
+        repaired(push, "ITL303")(client)
+
+
+def test_the_fixes_leave_a_healthy_run_alone(serve):
+    daemon = serve([json.dumps(LOG[0]) + "\r\n"])
+    client = docker.DockerClient(base_url=f"tcp://{daemon.address}", version="1.45")
+    assert repaired(pull, "ITL201")(client) == repaired(build, "ITL201")(client) == ["Working"]
+    repaired(push, "ITL303")(client)
 
 
 def test_the_high_level_build_raises(client):

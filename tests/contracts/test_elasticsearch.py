@@ -30,11 +30,6 @@ def store_in_parallel(url):
     helpers.parallel_bulk(Elasticsearch(url), DOCUMENTS)
 
 
-def store_and_drain(url):
-    for _ in helpers.parallel_bulk(Elasticsearch(url), DOCUMENTS):
-        pass
-
-
 def store(url):
     helpers.bulk(Elasticsearch(url), DOCUMENTS, raise_on_error=False)
 
@@ -44,19 +39,17 @@ def rejected(url):
     return [error["index"]["_id"] for error in errors]
 
 
-def test_a_rejected_document_passes_for_stored_until_the_loop_checks(cluster):
+def test_a_rejected_document_passes_for_stored_until_the_loop_checks(cluster, caplog):
     assert stored(cluster.url) == ["soup", "stew"]
-    with pytest.raises(RuntimeError, match="mapper_parsing_exception"):
-        repaired(stored, "ITL101")(cluster.url)
+    assert repaired(stored, "ITL101")(cluster.url) == ["soup"]
+    assert "mapper_parsing_exception" in caplog.text
 
 
 def test_nothing_is_sent_until_the_result_is_iterated(cluster):
     store_in_parallel(cluster.url)
     assert cluster.requests == 0
-    assert codes(store_in_parallel) == ["ITL302"]
     with pytest.raises(helpers.BulkIndexError):
-        store_and_drain(cluster.url)
-    assert codes(store_and_drain) == []
+        repaired(store_in_parallel, "ITL302")(cluster.url)
 
 
 def test_bulk_returns_its_errors(cluster):

@@ -17,3 +17,4 @@ def test_a_missing_file_is_lost_until_the_loop_checks(tmp_path):
     assert headers(paths) == [b"head"]
     with pytest.raises(FileNotFoundError):
         repaired(headers, "ITL204")(paths)
+    assert repaired(headers, "ITL204")(paths[:1]) == [b"head"]

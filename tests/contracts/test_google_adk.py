@@ -1,8 +1,8 @@
 import asyncio
 
 import pytest
-from consumers import codes, findings, repaired
-from google.adk.agents import LlmAgent, RunConfig
+from consumers import codes, repaired
+from google.adk.agents import LlmAgent
 from google.adk.agents.invocation_context import LlmCallsLimitExceededError
 from google.adk.runners import Runner
 from google.adk.sessions import InMemorySessionService
@@ -69,17 +69,6 @@ async def cook(model):
     return None
 
 
-async def cook_with_limit(model):
-    chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
-    runner = Runner(app_name="kitchen", agent=chef, session_service=await new_sessions())
-    async for event in runner.run_async(
-        user_id="u", session_id="s", new_message=QUESTION, run_config=RunConfig(max_llm_calls=20)
-    ):
-        if event.error_code:
-            return event.error_code
-    return None
-
-
 async def cook_and_watch(model):
     chef = LlmAgent(name="chef", model=model, tools=[find_recipe])
     runner = Runner(app_name="kitchen", agent=chef, session_service=await new_sessions())
@@ -132,10 +121,8 @@ def test_a_failing_tool_is_retried_500_times_with_no_error_code():
 
 def test_the_suggested_limit_ends_the_retries():
     model = ScriptedModel(script=[calls("find_recipe")])
-    assert asyncio.run(cook_with_limit(model)) == LlmCallsLimitExceededError.__name__
+    assert asyncio.run(repaired(cook, "ITL202")(model)) == LlmCallsLimitExceededError.__name__
     assert model.calls == 20
-    assert "RunConfig(max_llm_calls=20)" in findings(cook)[0].help
-    assert codes(cook_with_limit) == []
 
 
 def test_counting_tool_failures_ends_the_retries():
@@ -202,3 +189,15 @@ async def outputs(runner: Runner):
 def test_the_check_lets_a_retry_finish():
     found = asyncio.run(repaired(outputs, "ITL201")(workflow_that_fails(times=1)))
     assert found == [None, "soup"]
+
+
+async def first_output(runner: Runner):
+    async for event in runner.run_async(user_id="u", session_id="s", new_message=QUESTION):
+        if event.is_final_response():
+            return event.output
+    return None
+
+
+def test_the_fix_keeps_a_failed_attempt_from_ending_the_loop():
+    assert asyncio.run(first_output(workflow_that_fails(times=1))) is None
+    assert asyncio.run(repaired(first_output, "ITL201")(workflow_that_fails(times=1))) == "soup"

@@ -17,10 +17,12 @@ def parse_all(texts):
     parse.batch(texts)
 
 
-def test_an_exception_passes_for_an_output_until_the_loop_checks():
+def test_an_exception_passes_for_an_output_until_the_loop_checks(caplog):
     assert count_parsed(["1", "soup"]) == 2
-    with pytest.raises(ValueError, match="soup"):
-        repaired(count_parsed, "ITL204")(["1", "soup"])
+    careful = repaired(count_parsed, "ITL204")
+    assert (careful(["1", "2"]), caplog.text) == (2, "")
+    careful(["1", "soup"])
+    assert "ValueError" in caplog.text
 
 
 def test_batch_raises_by_default():

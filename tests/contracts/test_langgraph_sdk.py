@@ -30,3 +30,4 @@ def test_a_failed_run_is_lost_until_the_loop_checks(serve, consumer):
     assert consumer(url) == [1]
     with pytest.raises(RuntimeError, match="no soup"):
         repaired(consumer, "ITL201")(url)
+    assert repaired(consumer, "ITL201")(serve(EVENTS[:1], "text/event-stream").url) == [1]

@@ -1,5 +1,5 @@
 import pytest
-from consumers import codes, repaired
+from consumers import repaired
 from minio import Minio
 from minio.deleteobjects import DeleteObject
 
@@ -31,7 +31,14 @@ def purge_and_drain(address):
 def test_nothing_is_deleted_until_the_result_is_iterated(store):
     purge(store.address)
     assert store.requests == 0
-    assert codes(purge) == ["ITL302"]
+    with pytest.raises(RuntimeError, match="AccessDenied"):
+        repaired(purge, "ITL302")(store.address)
+
+
+def test_the_fix_leaves_a_healthy_run_alone(serve):
+    store = serve([REFUSAL.partition("<Error>")[0] + "</DeleteResult>"], "application/xml")
+    repaired(purge, "ITL302")(store.address)
+    assert store.requests == 1
 
 
 def test_a_refusal_is_lost_until_the_loop_looks(store):

@@ -2,7 +2,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 
 import pytest
-from consumers import codes, repaired
+from consumers import repaired
 
 TEXTS = ["1", "soup"]
 
@@ -32,35 +32,31 @@ def submit_and_wait():
         wait([pool.submit(int, text) for text in TEXTS])
 
 
-def submit_wait_and_ask():
-    with ThreadPoolExecutor() as pool:
-        for job in wait([pool.submit(int, text) for text in TEXTS]).done:
-            job.result()
-
-
 def map_only():
     with ThreadPoolExecutor() as pool:
         pool.map(int, TEXTS)
 
 
-def map_and_drain():
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(int, TEXTS))
-
-
-def test_a_gathered_exception_passes_for_a_result_until_the_loop_checks():
+def test_a_gathered_exception_passes_for_a_result_until_the_loop_checks(caplog):
     assert asyncio.run(count_gathered(map(parse, TEXTS))) == 2
+    careful = repaired(count_gathered, "ITL204")
+    assert (asyncio.run(careful(map(parse, ["1", "2"]))), caplog.text) == (2, "")
+    assert asyncio.run(careful(map(parse, ["soup", "1"]))) == 2
+    assert "ValueError: invalid literal for int() with base 10: 'soup'" in caplog.text
+
+
+@pytest.mark.parametrize("kind", ["raise", "defer"])
+def test_the_other_fixes_raise_it(kind):
     with pytest.raises(ValueError, match="soup"):
-        asyncio.run(repaired(count_gathered, "ITL204")(map(parse, TEXTS)))
+        asyncio.run(repaired(count_gathered, "ITL204", kind)(map(parse, TEXTS)))
 
 
-def test_the_suggested_check_sees_a_cancelled_task():
+def test_the_fix_sees_a_cancelled_task(caplog):
     async def cancelled():
         raise asyncio.CancelledError
 
-    assert asyncio.run(count_gathered([cancelled()])) == 1
-    with pytest.raises(asyncio.CancelledError):
-        asyncio.run(repaired(count_gathered, "ITL204")([cancelled()]))
+    asyncio.run(repaired(count_gathered, "ITL204")([cancelled()]))
+    assert "CancelledError" in caplog.text
 
 
 def test_a_future_keeps_its_exception_until_it_is_asked():
@@ -69,16 +65,11 @@ def test_a_future_keeps_its_exception_until_it_is_asked():
         repaired(count_completed, "ITL204")()
 
 
-@pytest.mark.parametrize(
-    ("careless", "code", "careful"),
-    [(submit_and_wait, "ITL303", submit_wait_and_ask), (map_only, "ITL302", map_and_drain)],
-)
-def test_a_dropped_result_loses_the_exception(careless, code, careful):
+@pytest.mark.parametrize(("careless", "code"), [(submit_and_wait, "ITL303"), (map_only, "ITL302")])
+def test_a_dropped_result_loses_the_exception(careless, code):
     careless()
-    assert codes(careless) == [code]
     with pytest.raises(ValueError, match="soup"):
-        careful()
-    assert codes(careful) == []
+        repaired(careless, code)()
 
 
 def fail_in_a_pool(paths):
@@ -90,4 +81,7 @@ def fail_in_a_pool(paths):
 def test_a_dropped_future_leaves_no_trace(tmp_path, capfd, caplog):
     fail_in_a_pool([tmp_path / "missing"])
     assert (*capfd.readouterr(), caplog.text) == ("", "", "")
-    assert codes(fail_in_a_pool) == ["ITL303"]
+    careful = repaired(fail_in_a_pool, "ITL303")
+    careful([])
+    with pytest.raises(FileNotFoundError):
+        careful([tmp_path / "missing"])

@@ -1,7 +1,9 @@
-"""On a project's own producers, the suggested check clears the finding and works when run."""
+"""On a project's own producers, each fix clears the finding and works when run."""
+
+from contextlib import nullcontext
 
 import pytest
-from advice import follow_help
+from advice import fixed
 
 import iterlint
 
@@ -118,14 +120,17 @@ def fail():
 
 
 @pytest.mark.parametrize(("success", "failure", "target", "body"), CASES.values(), ids=list(CASES))
-def test_following_the_help(success, failure, target, body):
+@pytest.mark.parametrize("kind", ["raise", "log", "defer"])
+def test_a_fix_sees_the_failure(success, failure, target, body, kind, caplog):
     source = TEMPLATE.format(success=success, failure=failure, target=target, body=body)
     (finding,) = iterlint.check_source(source, isolated=True)
-    repaired = follow_help(source, finding)
+    repaired = fixed(source, finding, kind)
     assert iterlint.check_source(repaired, isolated=True) == []
 
     namespace = {"__name__": __name__}
     exec(repaired, namespace)
     namespace["consume"](lambda: "hello")
-    with pytest.raises((RuntimeError, OSError)):
+    assert not caplog.records
+    with nullcontext() if kind == "log" else pytest.raises((RuntimeError, OSError)):
         namespace["consume"](fail)
+    assert len(caplog.records) == (kind == "log")

@@ -1,4 +1,4 @@
-"""Which files are left out because they are tests."""
+"""Which files are left out because they are tests, or are excluded."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import cache
 
 from iterlint.config import Config, ConfigFinder
+from iterlint.source.discovery import is_excluded
 from iterlint.source.folders import is_inside, is_repository, repository_root, upwards
 
 
@@ -49,3 +50,22 @@ class TestFilter:
         if is_inside(folder, self._working_folder):
             return not is_inside(self._working_folder, folder)
         return not self._named.isdisjoint(upwards(folder))
+
+
+class Omissions:
+    """For a front end that is handed files one by one: those that the command would not check."""
+
+    def __init__(self, configs: ConfigFinder, named: Collection[str]) -> None:
+        self._configs = configs
+        self._named = named
+        self._tests = TestFilter(configs, named)
+
+    def leaves_out(self, path: str) -> bool:
+        configs = self._configs
+        named = () if configs.for_run.force_exclude else self._named
+        if is_excluded(path, configs.exclusions_for, named) or self._tests.leaves_out(path):
+            return True
+        exclusions = configs.for_file(path).exclusions
+        if exclusions.include is None or path in self._named:  # Then the front end's choice stands.
+            return False
+        return not exclusions.includes(path, os.path.basename(path))
