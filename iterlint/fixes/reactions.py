@@ -9,7 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from iterlint.analysis.values import Record, Value, parts_of
-from iterlint.contracts.describe import describe
+from iterlint.contracts.describe import ITEM, describe
 from iterlint.contracts.model import Reaction
 from iterlint.fixes import imports, passing, statements
 from iterlint.fixes.checks import Check, free_names, parse_check, renamed
@@ -101,7 +101,10 @@ class Writer:
         self._slot = slot
         self._subject = slot.subject
         form = request.form
-        self._own = parse_check((slot.subject.is_unpacked and form.unpacked_check) or form.check)
+        template = (slot.subject.is_unpacked and form.unpacked_check) or form.check
+        if slot.subject.is_unpacked and f"{ITEM}." in template:  # It is a named tuple no more.
+            raise Unsafe
+        self._own = parse_check(template)
         self._check = self._own if not form.after else _plain_check(self._own, request)
         slot.subject.starts_with_flag = isinstance(self._check.test, cst.UnaryOperation)
 

@@ -67,3 +67,14 @@ def test_the_help_line_is_the_fix_in_words(check):
     (finding,) = check("from feeds import rows\nfor row, _ in rows(None):\n    print(row)\n")
     expected = "raise the error: rename `_` to `err`, and begin the loop with `if err: raise err`"
     assert finding.help == expected
+
+
+def test_the_field_that_names_the_error_is_checked(tmp_path):
+    (tmp_path / "pyproject.toml").write_text("""
+[[tool.iterlint.streams]]
+calls = ["acme.notices"]
+errors = [{ read = ["debug_notice", "error_notice"] }]
+""")
+    source = "import acme\nfor notice in acme.notices():\n    print(notice.text)\n"
+    (finding,) = iterlint.check_source(source, tmp_path / "app.py")
+    assert "    if notice.error_notice:\n" in fixed(source, finding)

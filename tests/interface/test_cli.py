@@ -18,7 +18,7 @@ def test_a_bug_fails_and_its_fix_passes(project):
     failed = project.iterlint()
     assert failed.status == 1
     assert failed.out.startswith("app.py:10:20: ITL102 ")
-    assert failed.out.endswith("\nFound 1 error.\n")
+    assert failed.out.endswith("\nFound 1 error. `--fix` can mend 1.\n")
     assert project.iterlint("--exit-zero") == (0, failed.out, "")
 
     project.write({"app.py": FIXED})

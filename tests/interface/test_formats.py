@@ -42,7 +42,7 @@ def test_no_format_lets_a_control_character_through(report, name):
 def test_concise_is_one_line_for_each_finding(report):
     finding, summary = report("concise").splitlines()
     assert finding.startswith('a,b: <ü>&"%0A\\n\\x1b[31m.py:3:20: ITL102 ')
-    assert summary == "Found 1 error."
+    assert summary == "Found 1 error. `--fix` can mend 1."
 
 
 def test_json(project, report):

@@ -15,6 +15,7 @@ from iterlint.rules import RULES
 from iterlint.source.discovery import DEFAULT_EXCLUDE
 
 NAMES = ("cli", "configuration", "projects", "baseline", "output", "integrations", "library")
+NAMES += ("fixes", "editors")
 PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in NAMES)]
 
 
@@ -44,12 +45,14 @@ def app(project):
 def test_commands(app, command):
     git("init")
     git("add", ".")
-    passes = re.search(r"--(explain|why|list-streams|exit-zero|(write-)?baseline)", command)
+    passes = re.search(r"--(fix|explain|why|list-streams|exit-zero|(write-)?baseline)", command)
     status, _, err = run("bash", "-c", command)
-    assert (status, err) == (0 if passes else 1, "")
+    assert (status, err) == (0 if passes else 1, "Would fix 1 error.\n" * ("--diff" in command))
 
 
-@pytest.mark.parametrize("settings", [block for block in blocks("toml") if "iterlint" in block])
+@pytest.mark.parametrize(
+    "settings", [block for block in blocks("toml") if "tool.iterlint" in block]
+)
 def test_configs(app, settings):
     app.write({"pyproject.toml": settings, "../pyproject.toml": "[tool.iterlint]"})
     assert app.findings() == ([] if "baseline" in settings else ["src/app.py:10:20: ITL102"])
@@ -112,7 +115,9 @@ def test_every_flag_key_and_field_is_documented(app):
     (stream,) = json.loads(app.iterlint("--output-format=json", "--list-streams").out)
     assert not undocumented(re.findall(r"--[\w-]+", build_parser().format_help()), "cli")
     assert not undocumented([*KEYS, *DEFAULT_EXCLUDE, *DEFAULT_TEST_FILES], "configuration")
-    assert not undocumented([*finding, *stream, *stream["consumers"][0]], "output")
+    assert not undocumented(
+        [*finding, *finding["fixes"][0], *stream, *stream["consumers"][0]], "output"
+    )
 
 
 def test_the_rules_page_is_current():

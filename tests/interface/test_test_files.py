@@ -43,7 +43,7 @@ def test_they_are_left_out_until_they_are_asked_for(app):
 def test_the_summary_counts_those_that_would_have_been_checked(app):
     app.write({"tests/data.json": "", "tests/venv/a.py": "", "dist/test_a.py": ""})
     assert app.iterlint().out.endswith(
-        "Found 4 errors. Left out 9 test files; `--check-tests` checks them.\n"
+        "Found 4 errors. `--fix` can mend 4. Left out 9 test files; `--check-tests` checks them.\n"
     )
     assert app.iterlint("--check-tests").out.endswith("Found 13 errors.\n")
     summary = "All checks passed! Left out 1 test file; `--check-tests` checks it.\n"
