@@ -34,10 +34,10 @@ _CALLED_BY_SYNTAX = _STREAM_METHODS | {"__enter__", "__aenter__", "__getitem__"}
 
 
 def exports_of_function(
-    analysis: Summaries, facts: ScopeFacts, focus: Everything
+    analysis: Summaries, facts: ScopeFacts, focus: Everything, with_excused: bool
 ) -> Iterator[Lead]:
     scope = facts.scope
-    gives = _Giving(analysis, focus)
+    gives = _Giving(analysis, focus, with_excused)
     if not scope.is_anonymous and not scope.is_namespace:
         is_producer = gives.result(facts.result)
         if scope.name in STEP_METHODS and not is_producer:
@@ -61,16 +61,20 @@ def exports_of_function(
                     yield _lead_to_variable(owner, target.id)
 
 
-def exports_of_name(analysis: Summaries, namespace: ir.Scope, name: str) -> Iterator[Lead]:
+def exports_of_name(
+    analysis: Summaries, namespace: ir.Scope, name: str, with_excused: bool
+) -> Iterator[Lead]:
     """For a name that a module or class binds to something which mentions a lead."""
-    if _Giving(analysis, Everything()).result(analysis.variable(Variable(namespace, name))):
+    if _Giving(analysis, Everything(), with_excused).result(
+        analysis.variable(Variable(namespace, name))
+    ):
         yield _lead_to_variable(namespace, name)
 
 
 def gives_stream(analysis: Summaries, value: Value) -> bool:
     """Whether a value that is no stream may give one, or stands for code that cannot be read."""
     is_broken = any(isinstance(option, Broken) for option in options(result_of(value)))
-    return is_broken or _Giving(analysis, Everything()).result(Result(value))
+    return is_broken or _Giving(analysis, Everything(), True).result(Result(value))
 
 
 def _lead_to_variable(namespace: ir.Scope, name: str) -> Lead:
@@ -89,11 +93,11 @@ def _leads_to(analysis: Summaries, function: ir.Scope) -> Iterator[Lead]:
     if not owner:
         # A function inside another is only reached through that one.
         if function.parent and function.parent.is_namespace:
-            yield Lead(function.name, "name", (function.path,))
+            yield Lead(function.name, "name", (function.path,), is_function=True)
         return
     homes = _homes(analysis, owner)
     if function.name not in _CALLED_BY_SYNTAX:
-        yield Lead(function.name, "attribute", homes)
+        yield Lead(function.name, "attribute", homes, is_function=True)
         return
     for cls in analysis.classes.ancestry(owner).own:
         if cls is owner or analysis.names.binds(cls, function.name):
@@ -108,13 +112,18 @@ def _homes(analysis: Summaries, cls: ir.Scope) -> tuple[str, ...]:
 class _Giving:
     """Whether a value is a stream, or gives one when it is called or iterated."""
 
-    def __init__(self, analysis: Summaries, focus: Everything) -> None:
+    def __init__(self, analysis: Summaries, focus: Everything, with_excused: bool) -> None:
+        """`with_excused` counts a stream too that no consumer can be reported for."""
+        self._with_excused = with_excused
         self._focus = focus
         self._analysis = analysis
         self._seen: set[Value] = set()
 
     def result(self, result: Result) -> bool:
-        return any(failure.stream for failure in result.failures) or self._value(result.value)
+        return self._has_stream(result) or self._value(result.value)
+
+    def _has_stream(self, result: Result) -> bool:
+        return any(f.can_be_reported or (self._with_excused and f.stream) for f in result.failures)
 
     def _value(self, value: Value) -> bool:
         fresh = [option for option in options(value) if option not in self._seen]
@@ -152,11 +161,8 @@ class _Giving:
             ):
                 for method in options(analysis.variable(Variable(ancestor, name)).value):
                     purpose = Purpose.ITERATE if name in STEP_METHODS else Purpose.CALL
-                    if isinstance(method, Function) and any(
-                        f.stream
-                        for f in analysis.summary(
-                            method.scope, purpose, method.captured
-                        ).result.failures
+                    if isinstance(method, Function) and self._has_stream(
+                        analysis.summary(method.scope, purpose, method.captured).result
                     ):
                         return True
         return False

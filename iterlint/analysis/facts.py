@@ -74,6 +74,14 @@ class Failure(NamedTuple):
     frame: WireFrame | None = None
     #: The code that has earned the exemption, if it is in a producer.
     excused_at: ir.Expr | None = None
+    #: Whether other arguments might take the exemption away.
+    is_excuse_open: bool = False
+
+    @property
+    def can_be_reported(self) -> bool:
+        """For some consumer, with some arguments."""
+        is_open = self.is_excuse_open or self.exemption is Exemption.DEPENDS_ON_A_SETTING
+        return self.stream is not None and (is_open or not self.exemption)
 
 
 class Result(NamedTuple):
@@ -130,6 +138,7 @@ class Event(Enum):
     ACTED_ON = auto()
     NOTED = auto()  # A log line or a counter.
     SEEN_FOR_SURE = auto()  # Under no condition that is unrelated to the item.
+    UP_TO_CALLER = auto()  # Under a test of a parameter, or by calling one.
     # The rest.
     LOST = auto()  # A path ends with the error unseen.
     CRASHED = auto()

@@ -180,7 +180,7 @@ class Everything:
         """Whether to ask `may_give_stream` before a call is worked out."""
         return False
 
-    def may_give_stream(self, callee: Value) -> bool:
+    def may_give_stream(self, frame: Frame, callee: Value) -> bool:
         return True
 
     def is_mention(self, expr: ir.Expr) -> bool:
@@ -320,7 +320,12 @@ class Frame(ABC):
                 self.sources[at] = (*earlier, *wrapped)
 
     def arise(self) -> bool:
-        """Puts an error of the function's own in flight, unless a stream's error is."""
+        """Puts an error of the function's own in flight, unless a stream's error is.
+
+        It can matter only as an item, so a function whose result is none has no such errors.
+        """
+        if not self.context.reach.is_for_items:
+            return False
         if not self.state.flight:
             self.state.flight = self.own_flight
         return not self.state.has_stream_error
@@ -334,8 +339,15 @@ class Frame(ABC):
         if event in HANDLING or event in PASSING:
             if not state.unrelated and (event in HANDLING or not state.is_singled_out):
                 events.setdefault(Event.SEEN_FOR_SURE, at)
+            if event is not Event.GIVEN_BACK and self._is_up_to_caller(at):
+                events.setdefault(Event.UP_TO_CALLER, at)
             state.is_unseen = False
             state.is_singled_out |= event in SIGHTINGS
+
+    def _is_up_to_caller(self, at: ir.Expr) -> bool:
+        given = self.body.parameter_names - {self.scope.receiver_name}
+        is_called = isinstance(at, ir.Call) and ir.dotted_name(at.func) in given
+        return is_called or any(not given.isdisjoint(b.test.names) for b, _ in self.state.unrelated)
 
     def note_written(self, place: ir.Expr, is_call: bool = False) -> None:
         """Notes that an attribute of a parameter is set, or that a method of one is called."""

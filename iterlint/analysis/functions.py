@@ -44,13 +44,15 @@ from iterlint.ir import nodes as ir
 from iterlint.ir.body import Body
 
 _LONGEST_MODE = 40
-#: A longer generator is costly to run, so only the settings that it raises under are told apart.
+#: A longer function is costly to run, so few of its settings are told apart.
 _MOST_SPECIALISED_NODES = 100
 _MOST_NODES_OF_A_SHORT_FUNCTION = 10
 
 
 def call_function(frame: Frame, function: Function, arguments: Arguments, at: ir.Expr) -> Value:
     scope, taint = function.scope, max(arguments.taint, function.taint)
+    if not taint and _is_enough_declared(frame, scope):
+        return _as_declared(frame, function)
     reach = _reach_inside(frame, scope, taint)
     if taint and not scope.is_anonymous and (reach.steps < 0 or _is_out_of_hand(frame, at)):
         frame.note(Event.NOT_FOLLOWED, at)
@@ -58,12 +60,8 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, at: ir
     if taint and _only_rewords(frame, scope, arguments, at):
         frame.note(Event.NOT_FOLLOWED, at)
         return DERIVED_ERROR if frame.state.has_stream_error else Error()
-    if not taint and (reach.steps < 0 or _is_enough_declared(frame, scope, reach)):
-        value = declared(frame, scope.returns) if scope.returns else UNKNOWN
-        value = (
-            NONE if isinstance(scope.returns, ir.Const) and scope.returns.value is None else value
-        )
-        return Job(function, value) if scope.is_async else value
+    if not taint and reach.steps < 0:
+        return _as_declared(frame, function)
     given = (*function.captured, *bind(frame, scope, arguments))
     if function.is_wrapped or is_stub(scope):
         call_unknown(frame, arguments, at)
@@ -84,11 +82,18 @@ def call_function(frame: Frame, function: Function, arguments: Arguments, at: ir
     return frame.take(Result(value, failures), at)
 
 
-def _is_enough_declared(frame: Frame, scope: ir.Scope, reach: Reach) -> bool:
+def _as_declared(frame: Frame, function: Function) -> Value:
+    returns = function.scope.returns
+    is_none = isinstance(returns, ir.Const) and returns.value is None
+    value = NONE if is_none else declared(frame, returns) if returns else UNKNOWN
+    return Job(function, value) if function.scope.is_async else value
+
+
+def _is_enough_declared(frame: Frame, scope: ir.Scope) -> bool:
     """Whether the annotation of a function says all that matters of its result."""
     if scope.is_generator or not scope.returns:
         return False
-    return is_inert(frame, scope.returns, reach.is_for_items)
+    return is_inert(frame, scope.returns, frame.context.reach.is_for_items)
 
 
 def _only_rewords(frame: Frame, scope: ir.Scope, arguments: Arguments, call: ir.Expr) -> bool:
@@ -129,6 +134,8 @@ def _is_out_of_hand(frame: Frame, call: ir.Expr) -> bool:
 
 def is_stub(scope: ir.Scope) -> bool:
     """A function with no body of its own stands for code that is elsewhere."""
+    if scope.deferred:
+        return False
     if not scope.body:
         return True
     *before, last = scope.body
@@ -250,9 +257,10 @@ def _matters(body: Body, parameter: ir.Parameter, value: Value) -> bool:
     """Whether an argument with no error in it is worth a summary of its own."""
     if body.is_recursive:  # Each level would have other arguments.
         return isinstance(value, Const) and type(value.value) is bool
-    if body.scope.is_generator and len(body.graph.nodes) > _MOST_SPECIALISED_NODES:
-        is_setting = isinstance(value, Const | Record)
-        return parameter.name in body.modes or not is_setting
+    if len(body.graph.nodes) > _MOST_SPECIALISED_NODES:
+        is_flag = isinstance(value, Const) and type(value.value) is bool
+        is_switch = parameter.name in body.modes or (is_flag and not body.scope.is_generator)
+        return is_switch or not isinstance(value, Const | Record)
     return True
 
 

@@ -99,6 +99,7 @@ def infer(frame: Frame, outputs: Iterable[Output]) -> Result:
                 names_a_step,
                 frame=upstream and upstream.frame,
                 excused_at=excused_at,
+                is_excuse_open=_is_excuse_open(output, upstream),
             )
         )
     return Result(healthy, under_one_contract(frame, distinct(failures)))
@@ -257,6 +258,12 @@ def _differs(error: Value, other: Value) -> bool:
     if not isinstance(error, Record) or not isinstance(other, Record):
         return True
     return error.kind != other.kind or error.classes[:1] != other.classes[:1]
+
+
+def _is_excuse_open(output: Output, upstream: Failure | None) -> bool:
+    if upstream and upstream.exemption:
+        return upstream.is_excuse_open
+    return output.is_told or bool(output.flight and output.flight.trace.first(Event.UP_TO_CALLER))
 
 
 def _exemption(output: Output, upstream: Failure | None) -> tuple[Exemption | None, ir.Expr | None]:

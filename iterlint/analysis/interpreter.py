@@ -378,7 +378,11 @@ class Interpreter(Executor):
         lazy = self.evaluate(expr)
         if not isinstance(lazy, Lazy):
             return
-        if call and focus.wants_callee(call) and not focus.may_give_stream(self._callee(call)):
+        if (
+            call
+            and focus.wants_callee(call)
+            and not focus.may_give_stream(self, self._callee(call))
+        ):
             focus.rule_out(call, UNKNOWN)
         elif not (forced := self.analysis.forced(lazy)).has_stream:
             focus.rule_out(expr, forced.value)

@@ -87,12 +87,14 @@ def _short_name(canonical: str) -> str:
 def _fits(
     frame: Frame, shape: CallShape, receiver: ir.Expr, arguments: Arguments, call: ir.Expr
 ) -> bool | None:
-    """`None` if that depends on what a `**` holds."""
+    """`None` if that depends on what a `**` holds. The function must name the keywords itself."""
     if not _ends_in(frame, receiver, shape.attributes[:-1]):
         return False
     if shape.is_async and not _may_be_asynchronous(frame, call):
         return False
     if shape.imports and not frame.analysis.project.file(frame.scope.path).imports(shape.imports):
+        return False
+    if shape.keywords and not frame.body.keywords.issuperset(shape.keywords):
         return False
     if all(keyword in arguments.keywords for keyword in shape.keywords):
         return True

@@ -167,13 +167,15 @@ def _failure(
     elif isinstance(held, Many) and not held.after_error and contract.delivery == "stream":
         contract = contract._replace(delivery="list", dropped="results-discarded")
     elif not isinstance(held, Many) and contract.delivery != "value" and not contract.at:
-        if not _has_collection(held):
+        # Raw text in an object of any class would make a stream of half of an HTTP client.
+        if not _has_collection(held) or (origin.frame and _is_object(held)):
             return
         contract = contract._replace(dropped="allowed")
     exemption = origin.exemption or (Exemption.DEPENDS_ON_A_SETTING if output.is_modal else None)
     report = trace.first(*HANDLING, *(() if is_store else (Event.PASSED_ON, Event.LOGGED)))
     if not exemption and report and not _only_read(trace, output):
-        exemption, origin = Exemption.REPORTED_UPSTREAM, origin._replace(excused_at=report)
+        exemption, is_open = Exemption.REPORTED_UPSTREAM, Event.UP_TO_CALLER in trace.events
+        origin = origin._replace(excused_at=report, is_excuse_open=is_open)
     if form and not form.emitter and not keeps_streams:
         form = form._replace(emitter=output.at)
     stream = stream._replace(contract=contract, waiter=None)
@@ -205,6 +207,10 @@ def _only_read(trace: Trace, output: Output) -> bool:
         for event, place in trace.events.items()
         if event in (*HANDLING, Event.PASSED_ON, Event.LOGGED)
     )
+
+
+def _is_object(value: Value) -> bool:
+    return isinstance(value, Record) and value.kind == "object"
 
 
 def _has_collection(value: Value) -> bool:

@@ -21,7 +21,7 @@ from iterlint.ir.walk import definitions_in, expressions_in, names_bound_in, sta
 from iterlint.rules.apply import reports
 from iterlint.rules.rule import Report
 from iterlint.source import filters
-from iterlint.source.leads import EVERYTHING, Lead
+from iterlint.source.leads import EVERYTHING, Definition, Lead, definitions_of, leads_to
 from iterlint.source.outline import Piece
 
 
@@ -34,7 +34,9 @@ class FileCheck:
         self._task = task
         self._lists_streams = lists_streams
         self._is_whole = EVERYTHING in task.leads or EVERYTHING in task.mentioned
-        self._names = LeadNames.of(task.mentioned)
+        self._producers = set(task.producers)
+        self._names = LeadNames.of(task.mentioned, self._producers)
+        self.passed_over: set[Definition] = set()
         self.parts: dict[int, FileResult] = {}
         self.exports: set[Lead] = set()
         self.followed = set(task.leads)
@@ -49,7 +51,12 @@ class FileCheck:
             # The file's own leads are followed here and now, which saves a round for each.
             own = {lead._replace(homes=()) for lead in self.exports} - self.followed
             self.followed |= own
-            self._names = LeadNames.of(self._task.mentioned | self.followed)
+            self._producers |= definitions_of(self.exports)
+            own |= leads_to(
+                self.passed_over & self._producers, self._task.mentioned | self.followed
+            )
+            self.passed_over -= self._producers
+            self._names = LeadNames.of(self._task.mentioned | self.followed, self._producers)
             pieces = [] if self._is_whole else filters.with_leads(outline, own)
         if self._has_streams and self._task.is_reported:
             self._file.check_syntax()
@@ -63,7 +70,12 @@ class FileCheck:
                 for name in sorted(names_bound_in(block)) if self.wants_exports else ():
                     if name != "*" and self._may_be_alias(piece, block, name):
                         self.exports.update(
-                            exports_of_name(self._analysis, self._file.scope_of(parent), name)
+                            exports_of_name(
+                                self._analysis,
+                                self._file.scope_of(parent),
+                                name,
+                                self._lists_streams,
+                            )
                         )
             if piece.kind == "statement" and _takes_anything(block):
                 namespaces[parent] = None
@@ -101,10 +113,13 @@ class FileCheck:
             if scope.is_anonymous and not self._can_have_source(scope, focus):
                 continue
             facts = check_scope(self._analysis, scope, focus)
+            self.passed_over |= focus.passed_over if isinstance(focus, Focus) else set()
             is_producer = any(failure.stream for failure in facts.result.failures)
             self._has_streams |= is_producer or bool(facts.verdicts)
             if self.wants_exports:
-                self.exports.update(exports_of_function(self._analysis, facts, focus))
+                self.exports.update(
+                    exports_of_function(self._analysis, facts, focus, self._lists_streams)
+                )
             if self._task.is_reported:
                 findings += [self._finding(report) for report in reports(facts)]
                 records += _streams(facts) if self._lists_streams else ()

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from iterlint.analysis.frame import Everything
+from iterlint.analysis.frame import Everything, Frame
 from iterlint.analysis.functions import is_stub
+from iterlint.analysis.typed import may_give_stream
 from iterlint.analysis.values import Bound, Class, Function, Overrides, Value, options
 from iterlint.ir import nodes as ir
 from iterlint.ir.body import Body
 from iterlint.ir.walk import expressions_in, statements_in, targets_of, values_of
-from iterlint.source.leads import Lead
+from iterlint.source.leads import Definition, Lead
 
 _LONGEST_QUOTED_TYPE = 200
 
@@ -20,19 +21,22 @@ class LeadNames(NamedTuple):
     every: set[str]
     #: Those that can stand without a dot before them.
     bare: set[str]
-    #: Those that lead to the project's own streams, and not to the catalogue's.
-    own: set[str]
+    #: Those of the project's variables and classes, which a call of any function may stand for.
+    held: set[str]
+    #: The project's functions that are known to give streams.
+    producers: Collection[Definition]
     #: Whether one is a class whose instances are streams, so that any parameter may be one.
     has_stream_classes: bool
     #: The attributes that matter only where a `for` statement iterates them.
     iterables: set[str]
 
     @classmethod
-    def of(cls, leads: Collection[Lead]) -> LeadNames:
+    def of(cls, leads: Collection[Lead], producers: Collection[Definition]) -> LeadNames:
         return cls(
             {lead.name for lead in leads if lead.name and lead.kind != "iterable"},
             {lead.name for lead in leads if lead.kind not in ("attribute", "iterable")},
-            {lead.name for lead in leads if not lead.is_catalogued},
+            {lead.name for lead in leads if not (lead.is_catalogued or lead.is_function)},
+            producers,
             any(lead.kind == "class" for lead in leads),
             {lead.name for lead in leads if lead.kind == "iterable"},
         )
@@ -47,6 +51,8 @@ class Focus(Everything):
         self._body = body
         self._gives_stream = gives_stream
         self._ruled_out: set[ir.Expr] = set()
+        #: The functions that it calls by the name of a lead, and that are no producers so far.
+        self.passed_over: set[Definition] = set()
         #: By variable, the expressions that its value may come from.
         self._origins: dict[str, list[ir.Expr]] = {}
         #: The variables that may hold anything.
@@ -95,11 +101,15 @@ class Focus(Everything):
         is_variable = isinstance(call.func, ir.Name) and (
             name in self._origins or name in self._open
         )
-        return name in self._leads.every and name not in self._leads.own and not is_variable
+        return name in self._leads.every and name not in self._leads.held and not is_variable
 
-    def may_give_stream(self, callee: Value) -> bool:
-        """A function of the project that gave one would be a lead of its own."""
-        return not all(map(_is_of_project, options(callee)))
+    def may_give_stream(self, frame: Frame, callee: Value) -> bool:
+        """A function of the project that gave one would be among the producers, now or later."""
+        found = [definition for option in options(callee) for definition in _called(frame, option)]
+        if any(d is None or d in self._leads.producers for d in found):
+            return True
+        self.passed_over.update(filter(None, found))
+        return False
 
     def rule_out(self, expr: ir.Expr, value: Value) -> None:
         if not self._gives_stream(value):
@@ -144,9 +154,21 @@ def _parts(expr: ir.Expr) -> Iterator[ir.Expr]:
                     yield from _parts(inner) if isinstance(inner, ir.Lambda) else (inner,)
 
 
-def _is_of_project(callee: Value) -> bool:
-    if isinstance(callee, Bound):
-        return all(map(_is_of_project, options(callee.callee)))
-    if isinstance(callee, Function):
-        return not is_stub(callee.scope)
-    return isinstance(callee, Overrides | Class)
+def _called(frame: Frame, callee: Value) -> Iterator[Definition | None]:
+    """The functions that a call may run. `None` stands for code that has no lead of its own."""
+    match callee:
+        case Bound():
+            for option in options(callee.callee):
+                yield from _called(frame, option)
+        case Function():
+            named = callee.stands_for or callee.scope
+            has_lead = named.parent and named.parent.is_namespace and not is_stub(callee.scope)
+            yield (named.path, named.name) if has_lead else None
+        case Overrides(cls=cls, method=method):
+            is_sought = may_give_stream(frame, method)
+            paths = frame.analysis.classes.files_overriding(cls, method) if is_sought else ()
+            yield from ((path, method.name) for path in paths)
+        case Class():
+            pass
+        case _:
+            yield None

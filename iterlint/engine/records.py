@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from iterlint.finding import FileResult
 from iterlint.source.hierarchy import OverrideQuery
 from iterlint.source.layout import SearchPath
-from iterlint.source.leads import Lead
+from iterlint.source.leads import Definition, Lead
 from iterlint.source.survey import Survey
 from iterlint.source.workspace import Providers
 
@@ -59,6 +59,8 @@ class Task(NamedTuple):
     is_first: bool
     #: False if only its leads are wanted, because it is imported and not checked.
     is_reported: bool
+    #: The project's functions that are known to give streams, of those that it mentions.
+    producers: frozenset[Definition] = frozenset()
 
 
 class Checked(NamedTuple):
@@ -78,8 +80,10 @@ class Checked(NamedTuple):
     searches: frozenset[tuple[OverrideQuery, tuple[str, ...]]] = frozenset()
     #: False if it was checked whole, with no search for leads, and so no need of its own.
     has_exports: bool = True
+    #: The functions that it calls and took for no producers. If one is, it must be checked again.
+    passed_over: frozenset[Definition] = frozenset()
 
-    def plus(self, later: Checked) -> Checked:
+    def plus(self, later: Checked, task: Task) -> Checked:
         return Checked(
             self.is_reported,
             self.followed | later.followed,
@@ -88,6 +92,7 @@ class Checked(NamedTuple):
             self.exports | later.exports,
             self.files | later.files,
             self.searches | later.searches,
+            passed_over=(self.passed_over - task.producers) | later.passed_over,
         )
 
 

@@ -14,7 +14,7 @@ from iterlint.engine.files import Files
 from iterlint.engine.reach import Reach
 from iterlint.engine.records import Checked, State, Task
 from iterlint.source.hierarchy import Hierarchy
-from iterlint.source.leads import Lead
+from iterlint.source.leads import Definition, Lead, definitions_of, leads_to
 
 #: Carries out tasks, and gives what each has found.
 Checker = Callable[[list[Task]], Iterable[tuple[str, Checked]]]
@@ -29,6 +29,8 @@ class Search:
         self._hierarchy = hierarchy
         self._reach = Reach(catalogue)
         self._leads: set[Lead] = set()
+        #: By name, the project's functions that give streams.
+        self._producers: dict[str, set[Definition]] = {}
         #: The leads that each file may mean.
         self._wanted: dict[str, set[Lead]] = {}
         self._reported: set[str] = set()
@@ -51,20 +53,26 @@ class Search:
     def run(self, named: Sequence[str], fresh: Sequence[str], check: Checker) -> None:
         checked = self._state.checked
         cached = {lead for path in fresh if path in checked for lead in checked[path].exports}
-        self._leads |= cached
+        self._learn(cached)
         touched = {*named, *fresh} | self._want(
             self._reach.first_leads(fresh, self._leads) if fresh else {}
         )
         while tasks := [task for path in sorted(touched) if (task := self._task(path))]:
             news: set[Lead] = set()
-            continued = {task.path for task in tasks if not task.is_first}
+            continued = {task.path: task for task in tasks if not task.is_first}
             for path, found in check(tasks):
-                checked[path] = checked[path].plus(found) if path in continued else found
+                task = continued.get(path)
+                checked[path] = checked[path].plus(found, task) if task else found
                 news |= found.exports - self._leads
-            self._leads |= news
+            self._learn(news)
             touched = self._want(self._reach.concerning(self._reach.surveys, news))
         self._state.searched.update(fresh)
         self._state.settled.update(named)
+
+    def _learn(self, leads: set[Lead]) -> None:
+        self._leads |= leads
+        for definition in definitions_of(leads):
+            self._producers.setdefault(definition[1], set()).add(definition)
 
     def _overriding(self, surveys: Collection[str]) -> set[str]:
         """The files whose classes may stand in for those of these files."""
@@ -93,8 +101,11 @@ class Search:
             is_reported |= known.is_reported
             known = None
         new = wanted - known.followed if known else wanted
+        producers = frozenset().union(*[self._producers.get(lead.name, ()) for lead in wanted])
+        if known:
+            new |= leads_to(known.passed_over & producers, wanted)
         may_produce = found.yields or "next__ " in found.functions or not found.is_readable
         if not new and (known or not may_produce):
             return None
         is_reported = known.is_reported if known else is_reported
-        return Task(path, frozenset(new), frozenset(wanted), not known, is_reported)
+        return Task(path, frozenset(new), frozenset(wanted), not known, is_reported, producers)

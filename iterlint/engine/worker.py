@@ -133,6 +133,7 @@ class Worker:
             frozenset(path for path in inputs if isinstance(path, str)),
             frozenset((query, self.hierarchy.files_overriding(query)) for query in queries),
             check.wants_exports,
+            frozenset(check.passed_over),
         )
 
 

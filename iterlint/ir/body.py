@@ -71,6 +71,12 @@ class Body:
         return [expr for expr in self.expressions if isinstance(expr, ir.Call)]
 
     @cached_property
+    def keywords(self) -> set[object]:
+        """The keywords of its calls, and its constants, which may be the keys of a `**`."""
+        constants = {expr.value for expr in self.expressions if isinstance(expr, ir.Const)}
+        return constants | {a.keyword for call in self.calls for a in call.arguments}
+
+    @cached_property
     def assigned(self) -> dict[str, list[ir.Expr]]:
         """By variable, the expressions that it is set to."""
         found: dict[str, list[ir.Expr]] = {}

@@ -35,19 +35,17 @@ def operator_of(operator: cst.CSTNode) -> str:
 class ExpressionLowering(cst.CSTVisitor):
     """Each `visit_` method lowers its node's children itself, and so returns False."""
 
-    def __init__(self, unit: ir.Unit, scope: ir.Scope) -> None:
+    def __init__(self, unit: ir.Unit, scope: ir.Scope, first_ordinal: int = 0) -> None:
         super().__init__()
         self._unit = unit
         self.scope = scope
         #: By ordinal, the node that each expression was made from.
         self.originals: list[cst.CSTNode] = []
+        self._first_ordinal = first_ordinal
         self._lowered: ir.Expr
 
-    def on_leave(self, original_node: cst.CSTNode) -> None:
-        """There is nothing to do on the way up, so no `leave_` method is sought."""
-
     def expression(self, node: cst.CSTNode) -> ir.Expr:
-        node.visit(self)
+        self.on_visit(node)  # `node.visit` adds only the way back up, where there is nothing to do.
         return self._lowered
 
     def optional(self, node: cst.CSTNode | None) -> ir.Expr | None:
@@ -55,7 +53,8 @@ class ExpressionLowering(cst.CSTVisitor):
 
     def place(self, expr: E, node: cst.CSTNode) -> E:
         """Gives an expression the position of a node."""
-        expr.unit, expr.scope, expr.ordinal = self._unit, self.scope, len(self.originals)
+        expr.unit, expr.scope = self._unit, self.scope
+        expr.ordinal = self._first_ordinal + len(self.originals)
         self.originals.append(node)
         return expr
 
@@ -64,10 +63,8 @@ class ExpressionLowering(cst.CSTVisitor):
         return self.place(ir.Name(f"<{id(node)}>"), node)
 
     def open_scope(self, kind: ir.ScopeKind, name: str = "") -> ir.Scope:
-        scope = ir.Scope(kind, name, self.scope)
-        self.scope.children.append(scope)
-        self.scope = scope
-        return scope
+        self.scope = self.scope.open_child(kind, name)
+        return self.scope
 
     def close_scope(self) -> None:
         self.scope = self.scope.parent or self.scope

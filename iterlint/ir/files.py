@@ -111,7 +111,7 @@ class File:
         """Raises `SourceError` if a file of moderate size is not Python."""
         text = self.outline.text
         if len(text) <= _CHECKED_WHOLE and not is_valid_on_host(text):
-            self._all(self.outline.root.walk())
+            list(definitions_in(self._all(self.outline.root.walk())))
 
     def _selected(self, namespace: ir.Scope, select: filters.Selector, word: str) -> ir.Block:
         piece = self._pieces.get(namespace)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
@@ -40,7 +40,9 @@ class Scope:
         self.parent = parent
         self.path: str = parent.path if parent else path
         #: Empty for a module or class whose members are lowered one by one, on demand.
-        self.body: Sequence[Statement] = ()
+        self._body: Sequence[Statement] = ()
+        #: For a long function, lowers its body when that is first needed. May raise `SourceError`.
+        self.deferred: Callable[[], Sequence[Statement]] | None = None
         #: Stands for the start of its `def` statement, up to its name.
         self.title: Expr | None = None
         self.decorators: Sequence[Expr] = ()
@@ -55,11 +57,29 @@ class Scope:
         self.nonlocals: set[str] = set()
         #: The names that a comprehension binds, with `:=`, in the scope around it.
         self.leaked: set[str] = set()
-        #: The scopes directly inside it that have been lowered.
-        self.children: list[Scope] = []
+        self._children: list[Scope] = []
 
     def __repr__(self) -> str:
         return f"<{self.qualified_name or self.path}>"
+
+    @property
+    def body(self) -> Sequence[Statement]:
+        if self.deferred:
+            self._body, self.deferred = self.deferred(), None
+        return self._body
+
+    @body.setter
+    def body(self, block: Sequence[Statement]) -> None:
+        self._body = block
+
+    @property
+    def children(self) -> list[Scope]:
+        """The scopes directly inside it. For a module or class, those that have been lowered."""
+        return self._children if not self.deferred or self.body else []
+
+    def open_child(self, kind: ScopeKind, name: str) -> Scope:
+        self._children.append(Scope(kind, name, self))
+        return self._children[-1]
 
     @property
     def is_namespace(self) -> bool:

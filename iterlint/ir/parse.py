@@ -6,7 +6,7 @@ import ast
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from iterlint.errors import SourceError
@@ -14,6 +14,7 @@ from iterlint.finding import Span
 from iterlint.ir import nodes as ir
 from iterlint.ir.limits import exceeded_limit, long_statements, may_exceed_limit
 from iterlint.ir.tables import thinned
+from iterlint.source import filters
 from iterlint.source.mask import error_at, row_starts, with_plain_brackets
 from iterlint.source.outline import Outline, Piece
 
@@ -37,7 +38,12 @@ class ParsedPiece:
         self.scope = scope
         self._quoted: dict[ir.Const, ir.Expr | None] = {}
         self._known_offsets: dict[int, tuple[int, int]] = {}
-        self.statements, _, _ = self.lower(scope)
+        self._broken_body: SourceError | None = None
+        header_end = filters.end_of_header(piece)
+        self.statements, originals, _ = self.lower(scope, header_end)
+        if header_end and isinstance(definition := self.statements[0], ir.Define):
+            function = definition.scope
+            function.deferred = partial(self._lower_body, function, header_end, len(originals))
 
     def span_of(self, ordinal: int) -> Span:
         return self.piece.outline.span(*self._offsets(ordinal))
@@ -67,16 +73,34 @@ class ParsedPiece:
             part.ordinal = quoted.ordinal
         return expr
 
-    def lower(self, scope: ir.Scope) -> tuple[list[ir.Statement], list[CSTNode], Module]:
+    def lower(
+        self, scope: ir.Scope, header_end: int = 0
+    ) -> tuple[list[ir.Statement], list[CSTNode], Module]:
+        """With a `header_end`, only that much of a function."""
         from iterlint.ir.statements import StatementLowering
 
-        code, origin = _standalone(self.piece)
+        code, origin = _standalone(self.piece, header_end)
         module = _parse(code, self.piece.outline, origin)
         lowering = StatementLowering(self, scope)
         statements = lowering.statements(module.body)
         if origin < self.piece.start and isinstance(statements[0], ir.If):
             statements = list(statements[0].branches[0][1])
         return statements, lowering.originals, module
+
+    def _lower_body(self, function: ir.Scope, start: int, first_ordinal: int) -> ir.Block:
+        from libcst import If, ensure_type
+
+        from iterlint.ir.statements import StatementLowering
+
+        outline, opening = self.piece.outline, _BLOCK.rstrip()
+        if not self._broken_body:
+            try:
+                code = f"{opening}{_code_between(outline, start, self.piece.end)}\n"
+                block = ensure_type(_parse(code, outline, start - len(opening)).body[0], If).body
+                return StatementLowering(self, function, first_ordinal).statements(block.body)
+            except SourceError as problem:
+                self._broken_body, problem.path = problem, outline.path
+        raise self._broken_body.with_traceback(None)
 
     def _offsets(self, ordinal: int) -> tuple[int, int]:
         if ordinal not in self._known_offsets:
@@ -115,17 +139,20 @@ def is_valid_on_host(text: str) -> bool:
     return _host_tree(text) is not None
 
 
-def _standalone(piece: Piece) -> tuple[str, int]:
-    """A piece as a whole module, and the offset in the file at which that text would start."""
-    outline, start, end = piece.outline, piece.start, piece.own_end
+def _code_between(outline: Outline, start: int, end: int) -> str:
     masked = outline.mask[start:end].rstrip()  # A lone backslash belongs to the next piece.
     code = outline.text[start : start + len(masked)]
-    if may_exceed_limit(masked):
-        code = _within_limits(code, masked, outline, start)
+    return _within_limits(code, masked, outline, start) if may_exceed_limit(masked) else code
+
+
+def _standalone(piece: Piece, header_end: int = 0) -> tuple[str, int]:
+    """A piece as a whole module, and the offset in the file at which that text would start."""
+    outline, start = piece.outline, piece.start
+    code = _code_between(outline, start, header_end or piece.own_end)
     width = start - outline.mask.rfind("\n", 0, start) - 1
     indent = outline.text[start - width : start]
     before = _BLOCK + (indent if indent.isspace() else " " * width) if width else ""
-    after = " pass" if piece.has_members else ""
+    after = " pass" if piece.has_members or header_end else ""
     return f"{before}{code}{after}\n", start - len(before)
 
 

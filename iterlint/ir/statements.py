@@ -13,14 +13,14 @@ from iterlint.ir.patterns import PatternLowering
 
 
 class StatementLowering(ExpressionLowering):
-    def __init__(self, unit: ir.Unit, scope: ir.Scope) -> None:
-        super().__init__(unit, scope)
+    def __init__(self, unit: ir.Unit, scope: ir.Scope, first_ordinal: int = 0) -> None:
+        super().__init__(unit, scope, first_ordinal)
         self._block: list[ir.Statement] = []
 
     def statements(self, nodes: Sequence[cst.CSTNode]) -> list[ir.Statement]:
         outer, self._block = self._block, []
         for node in nodes:
-            node.visit(self)
+            self.on_visit(node)
         block, self._block = self._block, outer
         return block
 
@@ -49,7 +49,7 @@ class StatementLowering(ExpressionLowering):
 
     def visit_SimpleStatementLine(self, node: cst.SimpleStatementLine) -> bool:
         for statement in node.body:
-            statement.visit(self)
+            self.on_visit(statement)
         return False
 
     def visit_Pass(self, node: cst.Pass) -> bool:

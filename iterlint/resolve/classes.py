@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from iterlint.contracts.roles import Role
@@ -97,6 +97,17 @@ class Classes:
             ("overrides", cls, method), lambda: self._overrides(cls, method), nothing
         )
 
+    def files_overriding(self, cls: ir.Scope, method: ir.Scope) -> Sequence[str]:
+        """Those in which `overrides` looks."""
+        members = tuple(self._protocol_methods(cls))
+        return self._project.files_overriding(
+            OverrideQuery(cls.path, cls.name, method.name, members)
+        )
+
+    def _protocol_methods(self, cls: ir.Scope) -> list[str]:
+        is_protocol = Role.PROTOCOL_BASE in self.ancestry(cls).roles
+        return self._project.file(cls.path).method_names(cls) if is_protocol else []
+
     def _ancestry(self, cls: ir.Scope) -> Ancestry:
         order: list[Ancestor] = []
         roles: set[Role] = set()
@@ -134,10 +145,7 @@ class Classes:
                     yield ir.last_name(statement.targets[0]), statement
 
     def _overrides(self, cls: ir.Scope, method: ir.Scope) -> tuple[ir.Scope, ...] | None:
-        is_protocol = Role.PROTOCOL_BASE in self.ancestry(cls).roles
-        members = self._project.file(cls.path).method_names(cls) if is_protocol else []
-        query = OverrideQuery(cls.path, cls.name, method.name, tuple(members))
-        paths = self._project.files_overriding(query)
+        members, paths = self._protocol_methods(cls), self.files_overriding(cls, method)
         if len(paths) > _MOST_OVERRIDING_FILES:
             return None
         found = []

@@ -10,15 +10,21 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from iterlint.source.leads import Lead
+from iterlint.source.mask import STRING
 from iterlint.source.outline import Outline, Piece
 from iterlint.source.survey import ITERABLE_ANNOTATION, YIELD
-from iterlint.source.words import LETTER, WORD, Words
+from iterlint.source.words import LETTER, WORD
 
 Selector = Callable[[Piece, str], Iterable[Piece]]
 
 _LOOK_BACK = 200
 _LONGEST_NAME = 80
+#: In characters of code. A shorter body costs less than a parse of its own.
+_LEAST_DEFERRED = 80
+_NEEDED_AT_ONCE = ("yield", "global", "NotImplementedError")
+_HEADER = re.compile(r"\bdef ")
 _ITERABLE = re.compile(ITERABLE_ANNOTATION)
+_BINDING = re.compile(rf"import\b(\s*\([^()]*|.*)|(?:def|class) +({LETTER}+)")
 _STAR_IMPORT = re.compile(r"import\s*\*")
 _STEP_METHOD = re.compile(r"def\s+__a?next__")
 _NO_STREAM = re.compile(r"@(?:\w+\.)*(?:(?:async)?contextmanager|fixture)\b")
@@ -65,6 +71,22 @@ def producers(outline: Outline) -> list[Piece]:
     starts += [found.start() for found in _STEP_METHOD.finditer(outline.mask)]
     pieces = dict.fromkeys(outline.piece_at(at) for at in starts if outline.is_code(at))
     return [piece for piece in pieces if not _is_no_stream(piece)]
+
+
+def end_of_header(piece: Piece) -> int:
+    """For a function whose body is worth leaving unparsed until it is needed. Otherwise 0.
+
+    Such a body is long, is no stub's or generator's, and binds nothing outside itself.
+    """
+    masked = piece.outline.mask
+    if piece.kind != "def" or piece.end - piece.start < _LEAST_DEFERRED:
+        return 0
+    header = _HEADER.search(masked, piece.start, piece.end)
+    end = piece.block_after(header.end()) if header else -1
+    body = masked[end : piece.end] if end >= 0 else ""
+    is_long = len(body) - body.count(" ") - body.count(STRING) >= _LEAST_DEFERRED
+    text = piece.outline.text[end : piece.end] if is_long else ""
+    return end if is_long and not any(word in text for word in _NEEDED_AT_ONCE) else 0
 
 
 def binders(namespace: Piece, name: str) -> list[Piece]:
@@ -177,11 +199,13 @@ def _fits(outline: Outline, lead: Lead, at: int) -> bool:
 
 def _may_be_global(outline: Outline, before: str, lead: Lead) -> bool:
     """Whether a mention may be of a module's member: its name or its module's is imported."""
-    is_bound = outline.remembered(_is_bound)
+    bound = outline.remembered(_bound_names)
+    if outline.remembered(_star_imports):
+        return True
     if not before.endswith("."):
-        return is_bound(lead.name) or (not lead.library and _is_variable(outline, lead.name))
+        return lead.name in bound or (not lead.library and _is_variable(outline, lead.name))
     module = "".join(WORD.findall(before[-_LONGEST_NAME:])[-1:])
-    return module == lead.owner or is_bound(module) or module in outline.remembered(_aliases)
+    return module == lead.owner or module in bound or module in outline.remembered(_aliases)
 
 
 def _is_variable(outline: Outline, name: str) -> bool:
@@ -215,12 +239,9 @@ def _closing(masked: str, start: int) -> int:
     return len(masked)
 
 
-def _is_bound(outline: Outline) -> Callable[[str], bool]:
-    """Whether a bare name may be a library's function: the file imports it, or is that library."""
-    lines = re.findall(r"(?:import\s*\([^()]*|(?:import|def)\b.*)", outline.mask)
-    words = Words(" ".join(lines))
-    has_star = bool(outline.remembered(_star_imports))
-    return lambda name: has_star or any(True for _ in words.find(name))
+def _bound_names(outline: Outline) -> set[str]:
+    """Those that the file imports or defines, anywhere."""
+    return set(WORD.findall(" ".join(map(" ".join, _BINDING.findall(outline.mask)))))
 
 
 def _star_imports(outline: Outline) -> list[Piece]:

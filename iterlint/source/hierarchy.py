@@ -77,6 +77,7 @@ class Hierarchy:
         self._layout = layout
         self._survey_all = survey_all
         self.indexes: dict[str, ClassIndex] = {}
+        self._found: dict[OverrideQuery, tuple[str, ...]] = {}
 
     def project_files(self, root: str) -> list[str]:
         """With those of the followed packages, whose classes the project may derive from."""
@@ -91,6 +92,7 @@ class Hierarchy:
 
     def renew(self) -> None:
         """The classes of some file have changed."""
+        self._found.clear()
         for root, index in self.indexes.items():
             self.indexes[root] = ClassIndex(self._survey_all(index.paths))
 
@@ -99,6 +101,9 @@ class Hierarchy:
         return all(self.project_files(root) == index.paths for root, index in self.indexes.items())
 
     def files_overriding(self, query: OverrideQuery) -> tuple[str, ...]:
-        index = self.index_for(query.path)
-        among = None if query.protocol_methods else index.files_deriving_from([query.class_name])
-        return tuple(dict.fromkeys([query.path, *index.files_defining(query.method, among)]))
+        if query not in self._found:
+            index, name = self.index_for(query.path), query.class_name
+            among = None if query.protocol_methods else index.files_deriving_from([name])
+            paths = [query.path, *index.files_defining(query.method, among)]
+            self._found[query] = tuple(dict.fromkeys(paths))
+        return self._found[query]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from iterlint.contracts.catalogue import Catalogue
@@ -27,6 +27,22 @@ class Lead(NamedTuple):
     #: The module, class or attribute that a library's call belongs to.
     owner: str = ""
     is_catalogued: bool = False
+    #: Whether it is to a function of the project. The first of its homes defines that.
+    is_function: bool = False
+
+
+#: A function of the project, by its file and its bare name.
+Definition = tuple[str, str]
+
+
+def definitions_of(leads: Iterable[Lead]) -> set[Definition]:
+    return {(lead.homes[0], lead.name) for lead in leads if lead.is_function}
+
+
+def leads_to(definitions: Iterable[Definition], leads: Iterable[Lead]) -> set[Lead]:
+    """Those of `leads` by which a call of one of these functions was found."""
+    names = {name for _, name in definitions}
+    return {lead for lead in leads if lead.name in names} if names else set()
 
 
 EVERYTHING = Lead("", "everything")
@@ -61,7 +77,9 @@ def _lead_to_shape(shape: CallShape, contract: Contract) -> Lead:
         words = (*context[:-1], "async" if shape.is_async else "for")
         return Lead(context[-1], "iterable", context=words, is_catalogued=True)
     keywords = (*[(keyword,) for keyword in shape.keywords], *_required(contract))
-    return Lead(name, "attribute", (), "", keywords, tuple(context), is_catalogued=True)
+    return Lead(
+        name, "attribute", (), "", keywords, (*context, *shape.keywords), is_catalogued=True
+    )
 
 
 def libraries_by_package(catalogue: Catalogue) -> dict[str, set[tuple[str, str]]]:

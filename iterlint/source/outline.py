@@ -201,7 +201,7 @@ class Piece:
                 pieces[-1].name = opening["name"]
                 pieces[-1].kind = "def" if opening["kind"] == "def" else "class"
                 if opening["kind"] == "class":
-                    pieces[-1].body_start = self._block_after(start)
+                    pieces[-1].body_start = self.block_after(start)
         if pieces:
             pieces[-1].end = self.end
         return pieces
@@ -227,7 +227,7 @@ class Piece:
                     raise error_at(text, start, "the indentation matches no outer level")
                 yield line_start, start
 
-    def _block_after(self, start: int) -> int:
+    def block_after(self, start: int) -> int:
         """The end of the logical line at `start` if a block must follow it, or else -1."""
         masked, depth = self.outline.mask, 0
         for found in _BRACKET_OR_LINE_END.finditer(masked, start):
