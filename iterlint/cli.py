@@ -14,7 +14,7 @@ from iterlint.arguments import config_flags, parse_arguments, parse_server_argum
 from iterlint.config import ConfigFinder, matching_codes, unknown_rule
 from iterlint.console import read_stdin, tell, warn, write_stderr, write_stdout
 from iterlint.errors import InternalError, SourceError, UsageError
-from iterlint.linter import Contents, Linter, Outcome, source_or_nothing, unanalysed
+from iterlint.linter import Contents, Linter, Outcome, source_or_nothing, unanalysed, usable_cores
 from iterlint.report import text
 from iterlint.report.paths import display_path
 from iterlint.report.progress import ProgressBar
@@ -99,10 +99,6 @@ def _explain(selector: str) -> Reply:
     return Reply("\n".join(map(rule_page, rules)))
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def _inputs(arguments: Namespace) -> tuple[list[str], Contents]:
     """The paths to look for on disk, and what stdin holds."""
     name = arguments.stdin_filename
@@ -131,7 +127,7 @@ class _Command:
         self._linter = Linter(
             configs,
             cache_dir=None if config.no_cache else config.cache_dir,
-            jobs=config.jobs or _usable_cores(),
+            jobs=config.jobs or usable_cores(),
             ignore_noqa=arguments.ignore_noqa,
             lists_streams=arguments.list_streams,
             progress=self._progress.update if shows_progress else None,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import ClassVar
 
 from flake8.exceptions import ExecutionError
@@ -13,10 +14,11 @@ from iterlint.config import DEFAULT_CODES, ConfigFinder
 from iterlint.console import warn
 from iterlint.errors import InternalError, UsageError
 from iterlint.finding import Finding
-from iterlint.linter import Linter
+from iterlint.linter import Linter, usable_cores
 from iterlint.omissions import Omissions
 from iterlint.report.terminal import printable
 from iterlint.rules import RULES
+from iterlint.source.discovery import Discovered
 
 
 class Plugin:
@@ -35,12 +37,33 @@ class Plugin:
         selected = [*(options.select or ()), *(options.extend_select or ())]
         flags = {"extend-select": [code for code in selected if code in RULES]}
         # Comments are applied here too, or a suppressed finding could use up a baseline entry.
-        cls._linter = Linter(ConfigFinder(flags), ignore_noqa=options.disable_noqa, warn=warn)
+        jobs = usable_cores() if options.jobs.is_auto else options.jobs.n_jobs
+        cls._linter = Linter(
+            ConfigFinder(flags),
+            jobs=jobs,
+            ignore_noqa=options.disable_noqa,
+            builds_fixes=False,
+            warn=warn,
+        )
         named = {
             os.path.abspath(options.stdin_display_name if name == "-" else name)
             for name in options.filenames or ["."]
         }
         cls._omissions = Omissions(cls._linter.configs, named)
+        if len(named) > 1 or any(map(os.path.isdir, named)):
+            cls._check_ahead(named)
+
+    @classmethod
+    def _check_ahead(cls, named: set[str]) -> None:
+        """Before flake8 forks, so that its workers share one search and need not each repeat it."""
+        import multiprocessing
+
+        method = multiprocessing.get_start_method(allow_none=True)
+        if (method or multiprocessing.get_all_start_methods()[0]) == "fork":
+            with suppress(UsageError, InternalError):  # Each is met again, with its file.
+                found = cls._linter.find_files(filter(os.path.exists, named), {})
+                files = [path for path in found.files if path.endswith(".py")]
+                cls._linter.analyse(Discovered(files, {}), {})
 
     def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
         try:

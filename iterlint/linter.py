@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -61,6 +62,7 @@ class Linter:
         jobs: int = 1,
         ignore_noqa: bool = False,
         lists_streams: bool = False,
+        builds_fixes: bool = True,
         is_resident: bool = False,
         progress: Callable[[int, int], None] | None = None,
         warn: Callable[[str], None] | None = None,
@@ -70,6 +72,7 @@ class Linter:
         self._jobs = min(jobs, _MOST_JOBS)
         self._ignore_noqa = ignore_noqa
         self._lists_streams = lists_streams
+        self._builds_fixes = builds_fixes
         self._is_resident = is_resident
         self._progress = progress
         self._warn = warn
@@ -132,8 +135,13 @@ class Linter:
 
     def check(self, found: Discovered, contents: Contents) -> Outcome:
         """What is left after selection, `# noqa` and the baseline."""
+        return self.sift(self.analyse(found, contents), found, contents)
+
+    def sift(
+        self, results: Mapping[str, FileResult], found: Discovered, contents: Contents
+    ) -> Outcome:
         self._contents, self._checked = contents, found.files
-        results, sources = self.analyse(found, contents), dict[str, Source]()
+        sources: dict[str, Source] = {}
         kept = self._unsuppressed(results, sources)
         incomplete = {path for path, result in results.items() if unanalysed(result.findings)}
         # A folder may have lost its last file, whose entries are still to be counted.
@@ -168,6 +176,7 @@ class Linter:
                 cache_dir=self._cache_dir,
                 jobs=self._jobs,
                 lists_streams=self._lists_streams,
+                builds_fixes=self._builds_fixes,
                 is_resident=self._is_resident,
             )
         return self._engines[key]
@@ -213,6 +222,10 @@ class Linter:
                 kept += suppressions.unused(path, findings, codes)
             kept = [finding for finding in kept if not suppressions.covers(finding)]
         return sorted(kept, key=lambda finding: (finding.location, finding.code))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def unanalysed(findings: Iterable[Finding]) -> list[Finding]:

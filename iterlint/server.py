@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -15,14 +16,19 @@ from pygls.uris import to_fs_path
 from iterlint import __version__
 from iterlint.editing import OpenFiles
 from iterlint.errors import InternalError, UsageError
+from iterlint.finding import Finding
 from iterlint.report import protocol
 from iterlint.report.terminal import printable
 from iterlint.source.lines import Lines
 from iterlint.source.read import is_notebook
 
 #: Long enough for the changes that are already on their way to arrive.
-_PAUSE_SECONDS = 0.003
+_PAUSE_SECONDS = 0.001
+#: Until typing stops for this long, only the edited function is checked.
+_LULL_SECONDS = 0.2
 _WATCHED = "**/*.{py,pyi,toml,json,cfg}"
+
+Check = Callable[[str], list[Finding]]
 
 
 class Server(LanguageServer):
@@ -35,6 +41,7 @@ class Server(LanguageServer):
         self._published: dict[str, list[types.Diagnostic]] = {}
         #: The files that have been edited or opened since they were last answered for.
         self._awaited: dict[str, None] = {}
+        self._has_read_files = False
         self._checking: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -54,6 +61,7 @@ class Server(LanguageServer):
         if (path := _path_of(uri)) and not is_notebook(path):
             self._uris[path] = uri
             self.files.settle(path, self._text(path))
+            self._has_read_files = True
             self._check_soon(path)
 
     def edit(self, uri: str) -> None:
@@ -105,15 +113,31 @@ class Server(LanguageServer):
 
     async def _check_all(self) -> None:
         """Any open file may consume what has changed. A new change starts this again."""
-        for path in dict.fromkeys([*reversed(self._awaited), *self._uris]):
+        await self._publish_each(reversed(self._awaited), self.files.first_findings)
+        await asyncio.sleep(_PAUSE_SECONDS)
+        self._collect_garbage()
+        await asyncio.sleep(_LULL_SECONDS)
+        await self._publish_each(self._uris, self.files.findings)
+
+    async def _publish_each(self, paths: Iterable[str], check: Check) -> None:
+        for path in list(paths):
             await asyncio.sleep(_PAUSE_SECONDS)
             if path in self._uris and self._current(self._uris[path]):
-                self._publish(path)
+                self._publish(path, check)
 
-    def _publish(self, path: str) -> None:
+    def _collect_garbage(self) -> None:
+        """What is left after a save is likely to stay, so only the next save looks at it again."""
+        if self._has_read_files:
+            gc.unfreeze()
+        gc.collect()
+        if self._has_read_files:
+            gc.freeze()
+        self._has_read_files = False
+
+    def _publish(self, path: str, check: Check) -> None:
         try:
             document = self._documents()
-            found = [protocol.diagnostic(f, document) for f in self.files.findings(path)]
+            found = [protocol.diagnostic(f, document) for f in check(path)]
         except (UsageError, InternalError) as error:
             found = [protocol.failure(str(error))]
         if path in self._awaited or found != self._published.get(path):
@@ -192,4 +216,5 @@ def serve() -> None:
             return server.explain(params.text_document.uri, params.position.line + 1)
         return None
 
+    gc.disable()  # `Server` collects garbage while nobody is waiting.
     server.start_io()

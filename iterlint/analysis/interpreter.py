@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 from iterlint.analysis import declared, items
@@ -45,6 +45,7 @@ _MOST_VISITS_IN_FLIGHT = 3
 _MOST_RUNS = 4
 #: Once a generator is known to go on after an error, other sequels are sought only nearby.
 _MOST_JOINS_AFTER_YIELD = 6
+_PROBED = (ir.Call, ir.Attr, ir.Comprehension)
 #: The classes of what an item raises if it lacks what the code takes for granted.
 _CATCH_CRASHES = {
     base.__name__
@@ -65,6 +66,8 @@ class Goal:
     is_unguarded: bool = False
     #: Expressions that are already known to give failures.
     sources: frozenset[ir.Expr] = frozenset()
+    #: Those that a run has worked out, and found to give no stream. The next need not try them.
+    fruitless: set[ir.Expr] = field(default_factory=set)
 
 
 def run(analysis: Analysis, context: Context, goal: Goal) -> tuple[RunRecord, Executor]:
@@ -352,10 +355,15 @@ class Interpreter(Executor):
                     if name in known
                     else cleared(env[name])
                 )
-        if self.focus and node not in self._probed and not self.is_tracked(node.names):
+        if (
+            self.focus
+            and node.values
+            and node not in self._probed
+            and not self.is_tracked(node.names)
+        ):
             self._probed.add(node)
             for expr in [part for value in node.values for part in value.walk()]:
-                if expr not in self.eager and not expr.has_effect:
+                if type(expr) in _PROBED and expr not in self.eager and not expr.has_effect:
                     self._probe(expr, self.focus)
         elif not self.focus and self.scope.is_generator and (node.in_loop or node.is_loop_test):
             self._find_frames(node)
@@ -375,8 +383,7 @@ class Interpreter(Executor):
         call = expr if isinstance(expr, ir.Call) else None
         if not (focus.is_source(call) if call else focus.is_mention(expr)):
             return
-        lazy = self.evaluate(expr)
-        if not isinstance(lazy, Lazy):
+        if expr in self._goal.fruitless or not isinstance(lazy := self.evaluate(expr), Lazy):
             return
         if (
             call
@@ -386,8 +393,11 @@ class Interpreter(Executor):
             focus.rule_out(call, UNKNOWN)
         elif not (forced := self.analysis.forced(lazy)).has_stream:
             focus.rule_out(expr, forced.value)
-        elif call:
-            self.force(lazy)
+        else:
+            if call:
+                self.force(lazy)
+            return
+        self._goal.fruitless.add(expr)
 
     def _starts_jobs(self, comprehension: ir.Comprehension, focus: Everything) -> bool:
         starters = self.analysis.catalogue.job_starters

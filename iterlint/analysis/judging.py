@@ -34,12 +34,13 @@ Groups = dict[ir.Expr, list[Followed]]
 
 def check_scope(analysis: Summaries, scope: ir.Scope, focus: Everything) -> ScopeFacts:
     context = analysis.context(scope, Purpose.GENERAL)
-    record, frame = run(analysis, context, Goal(focus))
+    goal = Goal(focus)
+    record, frame = run(analysis, context, goal)
     body, wires = context.body, _by_source(record, are_frames=True)
     verdicts = [_verdict(analysis, body, *group) for group in _by_source(record).items()]
     dropped = [v for v in verdicts if v.is_dropped and not v.is_dropped_whole]
     if dropped or wires:
-        goal = Goal(focus, is_unguarded=True, sources=frozenset(frame.eager))
+        goal = replace(goal, is_unguarded=True, sources=frozenset(frame.eager))
         unguarded, _ = run(analysis, context, goal)
         behind, probes = _by_source(unguarded), _by_source(unguarded, are_frames=True)
         for verdict in dropped:

@@ -27,6 +27,7 @@ class Engine:
         jobs: int = 1,
         skip: bool = True,
         lists_streams: bool = False,
+        builds_fixes: bool = True,
         is_resident: bool = False,
     ) -> None:
         """With `skip` off, every definition is analysed. The findings are the same.
@@ -34,7 +35,12 @@ class Engine:
         A resident engine checks a few files again and again, as they are edited.
         """
         self._setup = Setup(
-            dict(catalogue_config), search_path or SearchPath(), {}, skip, lists_streams
+            dict(catalogue_config),
+            search_path or SearchPath(),
+            {},
+            skip,
+            lists_streams,
+            builds_fixes,
         )
         self._cache = Cache(cache_dir, self._setup) if cache_dir else None
         self._jobs = jobs
@@ -58,6 +64,15 @@ class Engine:
         if self._cache and run.has_changed and not self._unsaved:
             self._cache.save(run.state)
         return results
+
+    def check_function(
+        self, path: str, rows: range, contents: Mapping[str, bytes | str]
+    ) -> tuple[range, FileResult] | None:
+        """The rows and findings of the one function that holds these rows, if there is one.
+
+        The findings have no fixes, and no help line.
+        """
+        return self._run_with(contents).check_function(path, rows)
 
     def catch_up(self) -> None:
         """Takes in what has changed on disk since the files were read."""

@@ -13,7 +13,7 @@ from iterlint.analysis.verdicts import ScopeFacts
 from iterlint.contracts.describe import ITEM
 from iterlint.contracts.model import Contract
 from iterlint.engine.focus import Focus, LeadNames
-from iterlint.engine.records import Task
+from iterlint.engine.records import Setup, Task
 from iterlint.finding import FileResult, Finding, StreamRecord, StreamUse
 from iterlint.ir import nodes as ir
 from iterlint.ir.files import File
@@ -28,11 +28,11 @@ from iterlint.source.outline import Piece
 class FileCheck:
     """`run` raises `SourceError` if a definition that it needs cannot be parsed."""
 
-    def __init__(self, analysis: Summaries, file: File, task: Task, lists_streams: bool) -> None:
+    def __init__(self, analysis: Summaries, file: File, task: Task, setup: Setup) -> None:
         self._analysis = analysis
         self._file = file
         self._task = task
-        self._lists_streams = lists_streams
+        self._lists_streams, self._builds_fixes = setup.lists_streams, setup.builds_fixes
         self._is_whole = EVERYTHING in task.leads or EVERYTHING in task.mentioned
         self._producers = set(task.producers)
         self._names = LeadNames.of(task.mentioned, self._producers)
@@ -61,10 +61,20 @@ class FileCheck:
         if self._has_streams and self._task.is_reported:
             self._file.check_syntax()
 
+    def run_on(self, rows: range) -> range | None:
+        """Checks only the function that holds these rows, if one does. Gives all of its rows."""
+        outline = self._file.outline
+        piece = outline.piece_on(rows[0])
+        _, start, end = outline.span(piece.start, piece.end)
+        if piece.kind != "def" or rows[0] < start.row or rows[-1] > end.row:
+            return None
+        self._check_pieces([piece])
+        return range(start.row, end.row + 1)
+
     def _check_pieces(self, pieces: list[Piece]) -> None:
         namespaces: dict[Piece, None] = {}
         for piece in pieces:
-            block = self._file.statements_of(piece)
+            block = self._file.statements_of(piece, is_all_needed=True)
             parent = piece.parent or piece
             if piece.kind != "def":
                 for name in sorted(names_bound_in(block)) if self.wants_exports else ():
@@ -127,21 +137,23 @@ class FileCheck:
             self.parts[key] = FileResult(tuple(findings), tuple(records))
 
     def _finding(self, report: Report) -> Finding:
-        from iterlint.fixes import advise  # Most files have no finding.
-
         where = report.where
-        advice = advise(self._analysis, report.remedy)
-        return Finding(
+        finding = Finding(
             report.rule.code,
             report.message,
             *where.span,
             report.note,
-            advice.help,
+            "",
             report.related.span if report.related else None,
             where.scope.qualified_name,
             where.unit.text_of(where.ordinal),
-            fixes=advice.fixes,
         )
+        if not self._builds_fixes:
+            return finding
+        from iterlint.fixes import advise  # Most files have no finding.
+
+        advice = advise(self._analysis, report.remedy)
+        return finding._replace(help=advice.help, fixes=advice.fixes)
 
     def _focus_on(self, scope: ir.Scope) -> Everything:
         if self._is_whole:

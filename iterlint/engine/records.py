@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from iterlint.finding import FileResult
 from iterlint.source.hierarchy import OverrideQuery
 from iterlint.source.layout import SearchPath
-from iterlint.source.leads import Definition, Lead
+from iterlint.source.leads import EVERYTHING, Definition, Lead
 from iterlint.source.survey import Survey
 from iterlint.source.workspace import Providers
 
@@ -39,6 +39,8 @@ class Setup(NamedTuple):
     contents: Mapping[str, bytes | str]
     skip: bool
     lists_streams: bool = False
+    #: Whether findings get their fixes, and the help line that describes those.
+    builds_fixes: bool = True
 
 
 class Version(NamedTuple):
@@ -61,6 +63,10 @@ class Task(NamedTuple):
     is_reported: bool
     #: The project's functions that are known to give streams, of those that it mentions.
     producers: frozenset[Definition] = frozenset()
+
+    @classmethod
+    def whole(cls, path: str) -> Task:
+        return cls(path, frozenset([EVERYTHING]), frozenset(), True, True)
 
 
 class Checked(NamedTuple):

@@ -12,12 +12,14 @@ from iterlint.engine.search import Search
 from iterlint.engine.worker import Worker
 from iterlint.finding import Explanation, FileResult
 from iterlint.source.hierarchy import Hierarchy
-from iterlint.source.leads import EVERYTHING
 
 #: Below this, starting a worker costs more than it saves.
 FILES_PER_WORKER = 150
 #: Up to this many files are checked whole, which is cheaper than finding the project's leads.
 MOST_CHECKED_WHOLE = 4
+#: So are more, if their imports reach this many files for each, and this many is the most sought.
+_SEARCHED_PER_WHOLE = 25
+_MOST_SOUNDED = 1_500
 #: How many surveys the check of one file is worth, when workers are counted.
 _CHECK_WEIGHT = 4
 _SURVEY_BATCH = 128
@@ -97,6 +99,10 @@ class Run:
     def explain(self, path: str, row: int) -> list[Explanation]:
         return with_room(lambda: self._worker.explain(path, row))
 
+    def check_function(self, path: str, rows: range) -> tuple[range, FileResult] | None:
+        found = with_room(lambda: self._worker.check_function(path, rows))
+        return found and (found[0], result_of(found[1]))
+
     def misnamed(self, folder: str) -> tuple[str, ...]:
         known = self.state.misnamed.get(folder)
         if not known or known[0] != self._files.checksums(known[0]):
@@ -131,7 +137,7 @@ class Run:
 
     def _answer(self, paths: list[str]) -> None:
         whole = paths if not self._setup.skip else self._cheaper_whole(paths)
-        tasks = [Task(path, frozenset([EVERYTHING]), frozenset(), True, True) for path in whole]
+        tasks = list(map(Task.whole, whole))
         # Whether a syntax error is reported depends on the leads, so those are needed then.
         done = {p: c for p, c in self._check(tasks) if not self._setup.skip or is_complete(c)}
         self.state.checked.update(done)
@@ -141,10 +147,20 @@ class Run:
     def _cheaper_whole(self, paths: list[str]) -> list[str]:
         """The leads of a file that stands alone are quickly found. Others' may lie anywhere."""
         self._asked += len(paths)
-        if not self._is_resident and (self._search or self._asked > MOST_CHECKED_WHOLE):
+        is_many = self._search or (self._asked > MOST_CHECKED_WHOLE and not self._reach_far(paths))
+        if is_many and not self._is_resident:
             return []
         surveys = self._files.surveys(paths).values()
         return paths if any(found.imported or found.classes for found in surveys) else []
+
+    def _reach_far(self, paths: list[str]) -> bool:
+        """Whether these files import so many others that a search would cost more than they do."""
+        enough, reached, wave = self._asked * _SEARCHED_PER_WHOLE, set(paths), set(paths)
+        while wave and len(reached) < enough <= _MOST_SOUNDED:
+            surveys = self._files.surveys(sorted(wave)).values()
+            wave = {path for found in surveys for path in found.imported} - reached
+            reached |= wave
+        return len(reached) >= enough
 
     def _follow_leads(self, paths: list[str]) -> None:
         state = self.state

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from iterlint.contracts.catalogue import Catalogue
 from iterlint.engine.files import read_version
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from iterlint.analysis.summaries import Summaries
 
 T = TypeVar("T")
+#: What a batch's runs leave behind is freed, and what earlier ones have kept is not walked again.
+_YOUNG = 1
 
 
 class Worker:
@@ -56,7 +60,10 @@ class Worker:
 
     def check(self, tasks: Sequence[Task]) -> dict[str, Checked]:
         by_path = {task.path: task for task in tasks}
-        return self._for_each(by_path, lambda path: self._check(by_path[path]))
+        found = self._for_each(by_path, lambda path: self._check(by_path[path]))
+        if len(tasks) > 1:
+            gc.collect(_YOUNG)
+        return found
 
     def forget(self, paths: Collection[str], have_classes_changed: bool) -> None:
         if "_analysis" in vars(self):
@@ -66,6 +73,17 @@ class Worker:
         from iterlint.engine.explaining import explain
 
         return explain(self._analysis, self._analysis.project.file(path), row)
+
+    def check_function(self, path: str, rows: range) -> tuple[range, Checked] | None:
+        from iterlint.engine.checking import FileCheck
+
+        setup = self._setup._replace(builds_fixes=False)
+        task, nothing = Task.whole(path), frozenset[Any]()
+        with suppress(SourceError, RecursionError):  # A check of the whole file will tell of it.
+            check = FileCheck(self._analysis, self._analysis.project.file(path), task, setup)
+            if checked := check.run_on(rows):
+                return checked, Checked(True, nothing, check.parts, None, nothing, nothing)
+        return None
 
     def misnamed(self, folder: str) -> tuple[list[str], tuple[str, ...]]:
         """The files that were read, and what is wrong with the names in a folder's contracts."""
@@ -118,9 +136,7 @@ class Worker:
         analysis = self._analysis
         solver = analysis.project.solver
         solver.take_inputs()
-        check = FileCheck(
-            analysis, analysis.project.file(task.path), task, self._setup.lists_streams
-        )
+        check = FileCheck(analysis, analysis.project.file(task.path), task, self._setup)
         check.run()
         inputs = solver.take_inputs()
         queries = [query for query in inputs if isinstance(query, OverrideQuery)]

@@ -13,6 +13,7 @@ from iterlint.contracts.describe import ITEM
 from iterlint.contracts.shapes import Key
 from iterlint.fixes.code import Block, Code, spelled, transformed, with_quotes
 from iterlint.fixes.draft import Draft, Unsafe
+from iterlint.ir.syntax import children_of
 
 _PLACEHOLDER = "__item__"
 _WRAPPER = "RuntimeError"
@@ -188,7 +189,7 @@ def free_names(node: cst.CSTNode) -> list[str]:
     """The variables that a part of a check reads, besides the item."""
     if isinstance(node, cst.Name):
         return [node.value] if node.value != _PLACEHOLDER else []
-    children = [node.value] if isinstance(node, cst.Attribute | cst.Arg) else node.children
+    children = [node.value] if isinstance(node, cst.Attribute | cst.Arg) else children_of(node)
     return [name for child in children for name in free_names(child)]
 
 

@@ -64,7 +64,9 @@ def with_quotes(node: cst.CSTNode, quote: str) -> str:
                 return updated_node
             return cst.SimpleString(f"{quote}{text}{quote}")
 
-    return spelled(transformed(node, Requoting()))
+    code = spelled(node)
+    is_uniform = not {"'", '"'}.difference(quote).intersection(code)
+    return code if is_uniform else spelled(transformed(node, Requoting()))
 
 
 def transformed(node: cst.CSTNode, transformer: cst.CSTTransformer) -> cst.CSTNode:

@@ -5,6 +5,7 @@ LibCST says where things are, and the edits go into the file's own text, so all 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, count
@@ -17,6 +18,7 @@ from iterlint.finding import Edit, Fix
 from iterlint.fixes.code import Code, Style, laid_out
 from iterlint.ir import nodes as ir
 from iterlint.ir.parse import syntax_of
+from iterlint.source.mask import STRING, TEMPLATE
 from iterlint.source.outline import Piece
 
 #: Lines are wrapped at the first, or further out if the code around them is, up to the second.
@@ -235,6 +237,5 @@ def _does_nothing(statement: cst.CSTNode) -> bool:
 
 def _string_starts(masked: str, text: str) -> Iterator[int]:
     """Not those of docstrings, which have double quotes whatever the other strings have."""
-    for at, (before, mark) in enumerate(zip(f" {masked}", masked, strict=False)):
-        if mark in "\"'" and before != mark and not text.startswith(text[at] * 3, at):
-            yield at
+    starts = (found.start() for found in re.finditer(f"{STRING}+|{TEMPLATE}+", masked))
+    return (at for at in starts if not text.startswith(text[at] * 3, at))

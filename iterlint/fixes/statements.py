@@ -11,7 +11,7 @@ from iterlint.analysis.verdicts import Verdict
 from iterlint.fixes.code import spelled
 from iterlint.fixes.draft import Draft, Unsafe
 from iterlint.ir import nodes as ir
-from iterlint.ir.syntax import nodes_in
+from iterlint.ir.syntax import children_of, nodes_in
 
 _JUMPS = (cst.Continue, cst.Break, cst.Return, cst.Raise)
 _EFFECTS = (cst.Call, cst.Await, cst.Yield, cst.NamedExpr)
@@ -96,7 +96,7 @@ def require_first(draft: Draft, node: cst.CSTNode, statement: cst.CSTNode) -> No
         if isinstance(outer, _CONDITIONAL) or is_later_operand or is_chained:
             raise Unsafe
         earlier = [
-            c for c in outer.children if c is not inner and draft.syntax.offsets(c)[0] < start
+            c for c in children_of(outer) if c is not inner and draft.syntax.offsets(c)[0] < start
         ]
         if any(contains(child, *_EFFECTS) for child in earlier):
             raise Unsafe

@@ -67,7 +67,7 @@ def _clauses(comprehension: cst.BaseComp) -> Iterator[cst.CompFor]:
 
 def _require_safe(draft: Draft, comprehension: cst.BaseComp, statement: cst.CSTNode) -> None:
     statements.require_first(draft, comprehension, statement)
-    if statements.contains(comprehension, cst.Comment, cst.Lambda):
+    if "#" in spelled(comprehension) or statements.contains(comprehension, cst.Lambda):
         raise Unsafe
     if isinstance(comprehension, cst.GeneratorExp):
         call = next(iter(draft.around(comprehension)[1:2]), None)

@@ -30,9 +30,13 @@ class File:
         self._pieces: dict[ir.Scope, Piece] = {self.scope: outline.root}
         self._lowered: dict[Piece, ir.Block | SourceError] = {}
 
-    def statements_of(self, piece: Piece) -> ir.Block:
+    def statements_of(self, piece: Piece, is_all_needed: bool = False) -> ir.Block:
+        """`is_all_needed` only saves time: a function's header and body then take one parse."""
         if piece not in self._lowered:
-            self._lowered[piece] = self._lower(piece)
+            lowered = self._lower(piece, may_defer=not is_all_needed)
+            # Its header may be sound, and others must find that whichever was asked for first.
+            is_in_doubt = is_all_needed and isinstance(lowered, SourceError)
+            self._lowered[piece] = self._lower(piece, may_defer=True) if is_in_doubt else lowered
         lowered = self._lowered[piece]
         if isinstance(lowered, SourceError):
             raise lowered.with_traceback(None)
@@ -120,12 +124,12 @@ class File:
     def _all(self, pieces: Iterable[Piece]) -> ir.Block:
         return [statement for piece in pieces for statement in self.statements_of(piece)]
 
-    def _lower(self, piece: Piece) -> ir.Block | SourceError:
+    def _lower(self, piece: Piece, may_defer: bool) -> ir.Block | SourceError:
         if not piece.parent or piece.is_docstring:
             return ()
         try:
             piece.members  # noqa: B018  # A class that cannot be cut is as bad as a bad header.
-            statements = ParsedPiece(piece, self.scope_of(piece.parent)).statements
+            statements = ParsedPiece(piece, self.scope_of(piece.parent), may_defer).statements
         except SourceError as problem:
             problem.path = self.path
             return problem

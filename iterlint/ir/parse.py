@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,19 +28,25 @@ if TYPE_CHECKING:
 _BLOCK = "if 1:\n"
 _SLOWEST_QUOTED_TYPE = 2_000
 #: A tree is many times the size of its code, so only the last few are kept.
-_MOST_KEPT_SYNTAXES = 4
+_MOST_KEPT_SYNTAXES = 2
+#: Enough for the common imports, and for the definition whose findings are being placed.
+_MOST_KEPT_SHORT, _MOST_KEPT_LONG = 256, 4
+_LONGEST_SHORT = 500
+#: In a longer piece, a search for each of many findings would not take linear time.
+_LONGEST_SEARCHED = 20_000
 
 
 class ParsedPiece:
     """A piece, lowered. Raises `SourceError` if it is not Python, or is past a limit."""
 
-    def __init__(self, piece: Piece, scope: ir.Scope) -> None:
+    def __init__(self, piece: Piece, scope: ir.Scope, may_defer: bool) -> None:
+        """With `may_defer`, the body of a long function is left until it is needed."""
         self.piece = piece
         self.scope = scope
         self._quoted: dict[ir.Const, ir.Expr | None] = {}
         self._known_offsets: dict[int, tuple[int, int]] = {}
         self._broken_body: SourceError | None = None
-        header_end = filters.end_of_header(piece)
+        header_end = filters.end_of_header(piece) if may_defer else 0
         self.statements, originals, _ = self.lower(scope, header_end)
         if header_end and isinstance(definition := self.statements[0], ir.Define):
             function = definition.scope
@@ -104,8 +111,24 @@ class ParsedPiece:
 
     def _offsets(self, ordinal: int) -> tuple[int, int]:
         if ordinal not in self._known_offsets:
-            self._known_offsets[ordinal] = _syntax(self).offsets_of(ordinal)
+            found = self._only_place_of(ordinal) or _syntax(self).offsets_of(ordinal)
+            self._known_offsets[ordinal] = found
         return self._known_offsets[ordinal]
+
+    def _only_place_of(self, ordinal: int) -> tuple[int, int] | None:
+        """Most expressions stand only once in their piece, and a search is quicker than LibCST."""
+        from libcst import BaseExpression
+
+        piece, (originals, module) = self.piece, _tree(self)
+        node = originals[ordinal]
+        if not isinstance(node, BaseExpression) or piece.own_end - piece.start > _LONGEST_SEARCHED:
+            return None
+        words = module.code_for_node(node).split()
+        pattern = re.compile(r"\s+".join(map(re.escape, words)))
+        first = pattern.search(piece.outline.text, piece.start, piece.own_end)
+        if not first or node.lpar or pattern.search(first.string, first.start() + 1, piece.own_end):
+            return None
+        return first.span() if piece.outline.mask[first.start()] != " " else None
 
 
 def syntax_of(expr: ir.Expr) -> Syntax:
@@ -115,10 +138,16 @@ def syntax_of(expr: ir.Expr) -> Syntax:
 
 
 @lru_cache(maxsize=_MOST_KEPT_SYNTAXES)
+def _tree(unit: ParsedPiece) -> tuple[list[CSTNode], Module]:
+    """By ordinal, the node that each expression was made from; and the tree that they are in."""
+    return unit.lower(ir.Scope(unit.scope.kind, "", None))[1:]
+
+
+@lru_cache(maxsize=_MOST_KEPT_SYNTAXES)
 def _syntax(unit: ParsedPiece) -> Syntax:
     from iterlint.ir.syntax import Syntax
 
-    _, originals, module = unit.lower(ir.Scope(unit.scope.kind, "", None))
+    originals, module = _tree(unit)
     return Syntax(unit.piece, module, originals, *_standalone(unit.piece), _host_spans)
 
 
@@ -134,6 +163,7 @@ def is_python(text: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=1)
 def is_valid_on_host(text: str) -> bool:
     """Several times faster than LibCST. False may only mean that the file is for a newer Python."""
     return _host_tree(text) is not None
@@ -170,7 +200,7 @@ def _within_limits(code: str, masked: str, outline: Outline, origin: int) -> str
 
 
 def _parse(code: str, outline: Outline, origin: int) -> Module:
-    module = _try_to_parse(code)
+    module = (_parse_short if len(code) <= _LONGEST_SHORT else _parse_long)(code)
     if not isinstance(module, int):
         return module
     # LibCST rejects a few valid spellings, and takes the same code in its usual one.
@@ -196,6 +226,10 @@ def _try_to_parse(code: str) -> Module | int:
         raise
     except Exception as error:  # LibCST fails in many ways besides `ParserSyntaxError`.
         return int(getattr(error, "raw_line", 1))
+
+
+_parse_short = lru_cache(maxsize=_MOST_KEPT_SHORT)(_try_to_parse)
+_parse_long = lru_cache(maxsize=_MOST_KEPT_LONG)(_try_to_parse)
 
 
 def _line_starts(code: str) -> list[int]:

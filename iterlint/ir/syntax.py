@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
@@ -13,6 +14,16 @@ from iterlint.source.mask import row_starts
 from iterlint.source.outline import Piece
 
 Offsets = tuple[int, int]
+
+#: The fields of a node that hold only space, comments and punctuation.
+_LAYOUT = ("whitespace", "line", "lpar", "rpar", "comma", "semicolon", "header", "footer", "dot")
+
+
+class _Unvisited(cst.Module):
+    """Resolving metadata also takes each node to the batched providers, even if there are none."""
+
+    def visit(self, visitor: cst.CSTVisitorT) -> _Unvisited:
+        return self
 
 
 class Syntax:
@@ -34,7 +45,9 @@ class Syntax:
         self._origin = origin
         self._host_spans = host_spans
         self._ancestors: dict[cst.CSTNode, list[cst.CSTNode]] = {}
-        self._positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        fields = {field.name: getattr(module, field.name) for field in dataclasses.fields(module)}
+        wrapper = MetadataWrapper(_Unvisited(**fields), unsafe_skip_copy=True)
+        self._positions = wrapper.resolve(PositionProvider)
         # Positions are in this text, and LibCST drops a few kinds of space.
         self._parsed = module.code
         self._line_starts = [0, *row_starts(self._parsed)]
@@ -71,7 +84,7 @@ class Syntax:
         start, end = self._in_tree(node)
 
         def path_from(parent: cst.CSTNode) -> list[cst.CSTNode] | None:
-            for child in parent.children:
+            for child in children_of(parent):
                 if child is node:
                     return [parent]
                 first, last = self._in_tree(child) if child in self._positions else (start, end)
@@ -93,10 +106,28 @@ class Syntax:
         return dict(zip(*spans, strict=False))
 
 
+def children_of(node: cst.CSTNode) -> list[cst.CSTNode]:
+    """Those that are code. `node.children` builds the node again, and takes ten times as long."""
+    found: list[cst.CSTNode] = []
+    for name in _code_fields(type(node)):
+        part = getattr(node, name)
+        if isinstance(part, list | tuple):
+            found += part
+        elif isinstance(part, cst.CSTNode):
+            found.append(part)
+    return found
+
+
+@cache
+def _code_fields(kind: type[cst.CSTNode]) -> list[str]:
+    names = [field.name for field in dataclasses.fields(kind)]
+    return [name for name in names if not any(word in name for word in _LAYOUT)]
+
+
 def nodes_in(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """A node and all in it, without the insides of the functions and classes that it defines."""
     pending = [node]
     while pending:
         yield (current := pending.pop())
         if not isinstance(current, cst.FunctionDef | cst.ClassDef | cst.Lambda):
-            pending += reversed(current.children)
+            pending += reversed(children_of(current))

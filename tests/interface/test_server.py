@@ -130,6 +130,7 @@ async def test_findings_come_and_go_while_typing(project):
         (found,) = answer.diagnostics
         assert (answer.version, found.code, found.source) == (version, "ITL102", "iterlint")
         assert found.range == types.Range(types.Position(9, 19), types.Position(9, 29))
+        (found,) = await editor.diagnostics("app.py")
         assert "\nhelp: log the error and go on: " in found.message
         editor.type("app.py", FIXED)
         assert await editor.codes("app.py") == []
@@ -150,6 +151,19 @@ async def test_a_consumer_follows_its_producer(project):
         closed = types.DidCloseTextDocumentParams(editor.document("feed.py"))
         editor.client.text_document_did_close(closed)
         assert await editor.codes("app.py") == []
+
+
+@in_event_loop
+async def test_the_edited_function_is_answered_for_first_and_the_others_follow(project):
+    project.write({"app.py": BUG})
+    async with editing(project) as editor:
+        await editor.open("app.py")
+        editor.type("app.py", BUG.replace("    for cursor", "    api.open()\n    for cursor"))
+        (moved,) = await editor.diagnostics("app.py")
+        assert moved.range.start.line == 10
+        editor.type("app.py", BUG.replace("yield None, exc", "raise"))
+        while found := await editor.diagnostics("app.py"):
+            assert [diagnostic.code for diagnostic in found] == ["ITL102"]
 
 
 @in_event_loop
