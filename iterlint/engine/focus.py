@@ -19,6 +19,7 @@ _LONGEST_QUOTED_TYPE = 200
 
 class LeadNames(NamedTuple):
     every: set[str]
+    attributes: set[str]
     #: Those that can stand without a dot before them.
     bare: set[str]
     #: Those of the project's variables and classes, which a call of any function may stand for.
@@ -34,6 +35,7 @@ class LeadNames(NamedTuple):
     def of(cls, leads: Collection[Lead], producers: Collection[Definition]) -> LeadNames:
         return cls(
             {lead.name for lead in leads if lead.name and lead.kind != "iterable"},
+            {lead.name for lead in leads if lead.kind in ("attribute", "class")},
             {lead.name for lead in leads if lead.kind not in ("attribute", "iterable")},
             {lead.name for lead in leads if not (lead.is_catalogued or lead.is_function)},
             producers,
@@ -126,12 +128,20 @@ class Focus(Everything):
             if is_lead_import or isinstance(statement, ir.Define):
                 self._open.add(name)
 
+    def _may_be_module(self, expr: ir.Expr) -> bool:
+        if not isinstance(expr, ir.Name):
+            return isinstance(expr, ir.Attr)
+        return expr.id not in self._body.parameter_names and all(
+            isinstance(origin, ir.Name | ir.Attr) for origin in self._origins.get(expr.id, ())
+        )
+
     def _names_lead(self, expr: ir.Expr) -> bool:
         leads = self._leads
         match expr:
             case ir.Attr():
                 is_iterated = expr.name in leads.iterables and self._body.is_iterated(expr)
-                return is_iterated or expr.name in leads.every
+                is_global = expr.name in leads.bare and self._may_be_module(expr.base)
+                return is_iterated or is_global or expr.name in leads.attributes
             case ir.Name() if expr.scope.is_namespace:
                 return expr.id in leads.every
             case ir.Name():

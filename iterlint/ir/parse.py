@@ -20,8 +20,9 @@ from iterlint.source.mask import error_at, row_starts, with_plain_brackets
 from iterlint.source.outline import Outline, Piece
 
 if TYPE_CHECKING:
-    from libcst import CSTNode, Module
+    from libcst import Module
 
+    from iterlint.ir.statements import StatementLowering
     from iterlint.ir.syntax import Syntax
 
 #: Makes a block of a member of a class, so that it keeps its indentation.
@@ -47,10 +48,12 @@ class ParsedPiece:
         self._known_offsets: dict[int, tuple[int, int]] = {}
         self._broken_body: SourceError | None = None
         header_end = filters.end_of_header(piece) if may_defer else 0
-        self.statements, originals, _ = self.lower(scope, header_end)
+        self.statements, lowering, _ = self.lower(scope, header_end)
         if header_end and isinstance(definition := self.statements[0], ir.Define):
             function = definition.scope
-            function.deferred = partial(self._lower_body, function, header_end, len(originals))
+            function.deferred = partial(
+                self._lower_body, function, header_end, len(lowering.originals)
+            )
 
     def span_of(self, ordinal: int) -> Span:
         return self.piece.outline.span(*self._offsets(ordinal))
@@ -82,7 +85,7 @@ class ParsedPiece:
 
     def lower(
         self, scope: ir.Scope, header_end: int = 0
-    ) -> tuple[list[ir.Statement], list[CSTNode], Module]:
+    ) -> tuple[list[ir.Statement], StatementLowering, Module]:
         """With a `header_end`, only that much of a function."""
         from iterlint.ir.statements import StatementLowering
 
@@ -92,7 +95,7 @@ class ParsedPiece:
         statements = lowering.statements(module.body)
         if origin < self.piece.start and isinstance(statements[0], ir.If):
             statements = list(statements[0].branches[0][1])
-        return statements, lowering.originals, module
+        return statements, lowering, module
 
     def _lower_body(self, function: ir.Scope, start: int, first_ordinal: int) -> ir.Block:
         from libcst import If, ensure_type
@@ -119,16 +122,17 @@ class ParsedPiece:
         """Most expressions stand only once in their piece, and a search is quicker than LibCST."""
         from libcst import BaseExpression
 
-        piece, (originals, module) = self.piece, _tree(self)
-        node = originals[ordinal]
-        if not isinstance(node, BaseExpression) or piece.own_end - piece.start > _LONGEST_SEARCHED:
+        piece, (lowering, module) = self.piece, _tree(self)
+        node, text = lowering.originals[ordinal], piece.outline.text
+        is_long = piece.own_end - piece.start > _LONGEST_SEARCHED
+        if is_long or not isinstance(node, BaseExpression) or node.lpar:
             return None
-        words = module.code_for_node(node).split()
-        pattern = re.compile(r"\s+".join(map(re.escape, words)))
-        first = pattern.search(piece.outline.text, piece.start, piece.own_end)
-        if not first or node.lpar or pattern.search(first.string, first.start() + 1, piece.own_end):
+        code = r"\s+".join(map(re.escape, module.code_for_node(node).split()))
+        pattern = re.compile(rf"in\s+({code})\s*:" if node in lowering.iterables else f"({code})")
+        first = pattern.search(text, piece.start, piece.own_end)
+        if not first or pattern.search(text, first.start() + 1, piece.own_end):
             return None
-        return first.span() if piece.outline.mask[first.start()] != " " else None
+        return first.span(1) if piece.outline.is_code(first.start()) else None
 
 
 def syntax_of(expr: ir.Expr) -> Syntax:
@@ -138,8 +142,8 @@ def syntax_of(expr: ir.Expr) -> Syntax:
 
 
 @lru_cache(maxsize=_MOST_KEPT_SYNTAXES)
-def _tree(unit: ParsedPiece) -> tuple[list[CSTNode], Module]:
-    """By ordinal, the node that each expression was made from; and the tree that they are in."""
+def _tree(unit: ParsedPiece) -> tuple[StatementLowering, Module]:
+    """The piece lowered again, for the nodes that its expressions were made from."""
     return unit.lower(ir.Scope(unit.scope.kind, "", None))[1:]
 
 
@@ -147,8 +151,8 @@ def _tree(unit: ParsedPiece) -> tuple[list[CSTNode], Module]:
 def _syntax(unit: ParsedPiece) -> Syntax:
     from iterlint.ir.syntax import Syntax
 
-    originals, module = _tree(unit)
-    return Syntax(unit.piece, module, originals, *_standalone(unit.piece), _host_spans)
+    lowering, module = _tree(unit)
+    return Syntax(unit.piece, module, lowering.originals, *_standalone(unit.piece), _host_spans)
 
 
 def is_python(text: str) -> bool:

@@ -16,6 +16,8 @@ class StatementLowering(ExpressionLowering):
     def __init__(self, unit: ir.Unit, scope: ir.Scope, first_ordinal: int = 0) -> None:
         super().__init__(unit, scope, first_ordinal)
         self._block: list[ir.Statement] = []
+        #: What the `for` statements iterate.
+        self.iterables: set[cst.CSTNode] = set()
 
     def statements(self, nodes: Sequence[cst.CSTNode]) -> list[ir.Statement]:
         outer, self._block = self._block, []
@@ -154,6 +156,7 @@ class StatementLowering(ExpressionLowering):
         return self._add(ir.While(test, self._suite(node.body), self._clause_body(node.orelse)))
 
     def visit_For(self, node: cst.For) -> bool:
+        self.iterables.add(node.iter)
         iterable, target = self.expression(node.iter), self.expression(node.target)
         body, otherwise = self._suite(node.body), self._clause_body(node.orelse)
         return self._add(ir.For(target, iterable, body, otherwise, node.asynchronous is not None))

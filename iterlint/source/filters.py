@@ -24,13 +24,15 @@ _LEAST_DEFERRED = 80
 _NEEDED_AT_ONCE = ("yield", "global", "NotImplementedError")
 _HEADER = re.compile(r"\bdef ")
 _ITERABLE = re.compile(ITERABLE_ANNOTATION)
-_BINDING = re.compile(rf"import\b(\s*\([^()]*|.*)|(?:def|class) +({LETTER}+)")
+_IMPORTED = re.compile(r"import\b(\s*\([^()]*|.*)")
+_LAST_STEP = re.compile(rf"({LETTER}+)[\s)]*\.\Z")
+_WHOLE_WORD = re.compile(r"(?<![\w.])\w+\b(?![\s)]*\.)")
 _STAR_IMPORT = re.compile(r"import\s*\*")
 _STEP_METHOD = re.compile(r"def\s+__a?next__")
 _NO_STREAM = re.compile(r"@(?:\w+\.)*(?:(?:async)?contextmanager|fixture)\b")
 _OPENING = re.compile(r"[\s)]*\(")
 _LAST_WORD = re.compile(r"(?<![\w.])(\w+)\.\Z")
-_ALIAS = re.compile(r"=[ (]*(?!None|True|False)[^\W\d][\w.]*[ )]*\n")
+_ALIAS = re.compile(r"=[ (]*(?!None|True|False)([^\W\d][\w.]*)[ )]*\n")
 _END_OF_HEADER = re.compile(r"[\s)]*:")
 _BRACKET = re.compile(r"[()]")
 # `x = `, `x: T`, `x, y = `, `as x:`, `x += `, `x[k] = ` and `x.append(`, but not `x == ` or `x.y`.
@@ -179,7 +181,8 @@ def _fits(outline: Outline, lead: Lead, at: int) -> bool:
     if lead.kind == "attribute" and not is_attribute:
         piece = outline.piece_at(at)  # A class can give its own member another name.
         return piece.kind == "statement" and piece.parent is not outline.root
-    if lead.kind == "name" and masked[at] != "'" and not _may_be_global(outline, before, lead):
+    in_code = _before(outline.text, at) if masked[at] == "'" else before
+    if lead.kind == "name" and not _may_be_global(outline, in_code, lead):
         return False
     if not lead.is_catalogued:
         return True
@@ -199,13 +202,16 @@ def _fits(outline: Outline, lead: Lead, at: int) -> bool:
 
 def _may_be_global(outline: Outline, before: str, lead: Lead) -> bool:
     """Whether a mention may be of a module's member: its name or its module's is imported."""
-    bound = outline.remembered(_bound_names)
-    if outline.remembered(_star_imports):
-        return True
+    imported, has_star = outline.remembered(_imported_names), outline.remembered(_star_imports)
     if not before.endswith("."):
-        return lead.name in bound or (not lead.library and _is_variable(outline, lead.name))
-    module = "".join(WORD.findall(before[-_LONGEST_NAME:])[-1:])
-    return module == lead.owner or module in bound or module in outline.remembered(_aliases)
+        is_bound = has_star or lead.name in imported or outline.root.named(lead.name)
+        is_held = not (lead.library or lead.is_function) and _is_variable(outline, lead.name)
+        return bool(is_bound or is_held)
+    module = "".join(_LAST_STEP.findall(before[-_LONGEST_NAME:]))
+    if module == lead.owner or module in imported or module in outline.remembered(_aliases):
+        return True
+    # What a star has brought is never assigned, nor a parameter: it only stands before dots.
+    return bool(has_star and module) and module not in outline.remembered(_whole_words)
 
 
 def _is_variable(outline: Outline, name: str) -> bool:
@@ -213,13 +219,18 @@ def _is_variable(outline: Outline, name: str) -> bool:
 
 
 def _aliases(outline: Outline) -> set[str]:
-    """The names that are assigned a plain dotted name."""
-    assigned = [found.start() for found in _ALIAS.finditer(outline.mask)]
-    return {
-        word
-        for at in assigned
-        for word in WORD.findall(_before(outline.mask, at)[-_LONGEST_NAME:])[-1:]
-    }
+    """The names that are assigned something imported, or a part of that."""
+    masked, names = outline.mask, set(outline.remembered(_imported_names))
+    aliases: set[str] = set()
+    for found in _ALIAS.finditer(masked):
+        if not names.isdisjoint(found[1].split(".")):
+            aliases.update(WORD.findall(_before(masked, found.start())[-_LONGEST_NAME:])[-1:])
+            names |= aliases
+    return aliases
+
+
+def _whole_words(outline: Outline) -> set[str]:
+    return set(_WHOLE_WORD.findall(outline.mask))
 
 
 def _is_of_other_module(outline: Outline, before: str, lead: Lead) -> bool:
@@ -239,9 +250,9 @@ def _closing(masked: str, start: int) -> int:
     return len(masked)
 
 
-def _bound_names(outline: Outline) -> set[str]:
-    """Those that the file imports or defines, anywhere."""
-    return set(WORD.findall(" ".join(map(" ".join, _BINDING.findall(outline.mask)))))
+def _imported_names(outline: Outline) -> set[str]:
+    """The words after each `import`, wherever it stands."""
+    return set(WORD.findall(" ".join(_IMPORTED.findall(outline.mask))))
 
 
 def _star_imports(outline: Outline) -> list[Piece]:
