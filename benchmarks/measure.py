@@ -8,7 +8,8 @@ import shlex
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,13 +20,14 @@ Arguments = Sequence[str | Path]
 # Settings such as PYTHONUNBUFFERED would slow only the tools that are written in Python.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
+#: iterlint's cache distrusts a file stamp that is younger than two seconds.
+_SETTLING_SECONDS = 2.1
+
 
 class Command(NamedTuple):
     label: str
     arguments: Arguments
     folder: Path
-    #: Runs before each timing, and is not timed.
-    prepare: Callable[[], object] | None = None
     #: Timed once, with no warm-up.
     is_slow: bool = False
 
@@ -37,6 +39,11 @@ class Timing(NamedTuple):
     @property
     def median(self) -> float:
         return statistics.median(self.seconds)
+
+
+def settle() -> None:
+    """Waits until the cache trusts every file that has been written so far."""
+    time.sleep(_SETTLING_SECONDS)
 
 
 def output_of(arguments: Arguments, folder: Path) -> str:
@@ -58,7 +65,7 @@ def findings_of(tools: Path, folder: Path, *flags: str) -> list[dict[str, Any]]:
     return findings
 
 
-def time_side_by_side(commands: Sequence[Command], repeats: int) -> dict[str, Timing]:
+def time_side_by_side(commands: Sequence[Command], repeats: int) -> list[Timing]:
     """The commands take turns, so that a change in the machine's load falls on all of them."""
     samples: dict[str, list[tuple[float, float]]] = {command.label: [] for command in commands}
     quick = [command for command in commands if not command.is_slow]
@@ -69,15 +76,13 @@ def time_side_by_side(commands: Sequence[Command], repeats: int) -> dict[str, Ti
         seconds, megabytes = _time(command)
         announce(f"  {seconds:8.3f} s  {command.label}")
         samples[command.label].append((seconds, megabytes))
-    return {
-        label: Timing([seconds for seconds, _ in runs], max(megabytes for _, megabytes in runs))
-        for label, runs in samples.items()
-    }
+    return [
+        Timing([seconds for seconds, _ in runs], max(megabytes for _, megabytes in runs))
+        for runs in samples.values()
+    ]
 
 
 def _time(command: Command) -> tuple[float, float]:
-    if command.prepare:
-        command.prepare()
     stopwatch: Arguments = [sys.executable, "-IS", BENCHMARKS / "stopwatch.py"]
     seconds, peak_bytes = output_of([*stopwatch, *command.arguments], command.folder).split()
     return float(seconds), int(peak_bytes) / 1e6

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 from measure import Timing
-from table import format_seconds
+from report import format_seconds
 
 _OURS, _PEER = "#1f6feb", "#adb5bd"
 _COLUMNS = 2

@@ -12,10 +12,24 @@ import venv
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import pins
-
 BENCHMARKS = Path(__file__).resolve().parent
 CHECKOUT = BENCHMARKS.parent
+
+
+def read_pins(path: Path) -> list[str]:
+    lines = (line.partition("#")[0].strip() for line in path.read_text("utf-8").splitlines())
+    return [line for line in lines if line]
+
+
+CORPUS = read_pins(BENCHMARKS / "bench-packages.txt")
+#: Do not tune to these: they show whether the tuning carries over to other code.
+APPLICATIONS = ["homeassistant==2026.12.4", "apache-airflow-core==3.4.1"]
+ADK = ["google-adk==1.25.0"]
+
+RUFF = ["ruff==0.17.8"]
+AST_GREP = ["ast-grep-cli==0.51.3"]
+FLAKE8 = ["flake8==7.5.0", "mccabe==0.7.0", "pycodestyle==2.15.0", "pyflakes==4.1.0"]
+MATPLOTLIB = ["matplotlib==3.10.9"]
 
 
 class Workspace:
@@ -42,9 +56,9 @@ class Workspace:
 
     def checkout(self) -> Path:
         """The `bin` folder of a virtualenv with flake8, and iterlint as it is now."""
-        folder = self._once("checkout", pins.FLAKE8, lambda new: _virtualenv(new, pins.FLAKE8))
+        folder = self._once("checkout", FLAKE8, lambda new: _virtualenv(new, FLAKE8))
         announce("Installing iterlint from the checkout")
-        _pip_install(folder / "bin", str(CHECKOUT))  # pip always reinstalls from a folder.
+        _pip_install(folder / "bin", f"{CHECKOUT}[lsp]")  # pip always reinstalls from a folder.
         return folder / "bin"
 
     def revision(self, commit: str) -> Path:

@@ -10,11 +10,10 @@ import pytest
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "benchmarks"))
 
-from agreement import compare
-from census import Census, File, spread_by_size
-from changes import changes_between, describe_changes
+from compare import changes_between, describe_changes
 from measure import Command, Timing, time_side_by_side
-from table import END, START, Ratio, Result, between_markers, command_table, ratio_table
+from report import END, START, between_markers
+from speed import Contest, Result, table
 
 ROOT = Path("/corpus")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux process accounting")
@@ -61,19 +60,13 @@ def test_findings_at_one_place_are_matched_by_their_wording() -> None:
 
 
 @pytest.mark.parametrize(
-    ("seconds", "ratio", "met"),
-    [([1, 0.1, 90], "0.5", "yes"), ([1.02, 0.1, 90], "0.51", "**no**")],
+    ("seconds", "ratio", "verdict"),
+    [([1, 0.1, 90], "0.5", "0.5, met"), ([1.02, 0.1, 90], "0.51", "0.5, **missed**")],
 )
-def test_a_bar_is_judged_on_medians(seconds: list[float], ratio: str, met: str) -> None:
-    timings = {"ours": Timing(seconds, 1), "peer": Timing([2], 1)}
-    row = last_row(ratio_table([Result("Work", "", timings, [Ratio("ours", "peer", 0.5)])]))
-    assert (row["Ratio"], row["Met"]) == (ratio, met)
-
-
-@pytest.mark.parametrize(("megabytes", "met"), [(250, "yes"), (251, "**no**")])
-def test_the_memory_bar(megabytes: int, met: str) -> None:
-    result = Result("Work", "", {"ours": Timing([1], megabytes)}, [], {"ours": 250})
-    assert last_row(command_table([result]))["Met"] == met
+def test_a_bar_is_judged_on_medians(seconds: list[float], ratio: str, verdict: str) -> None:
+    contest = Contest("Work", python("ours", "", ROOT), python("peer", "", ROOT), 0.5)
+    row = last_row(table([Result(contest, Timing(seconds, 1), Timing([2], 1))]))
+    assert (row["Ratio"], row["Bar"]) == (ratio, verdict)
 
 
 def test_only_the_text_between_the_markers_is_replaced() -> None:
@@ -82,32 +75,19 @@ def test_only_the_text_between_the_markers_is_replaced() -> None:
         between_markers(f"{END}\n{START}", "new")
 
 
-def test_files_are_chosen_by_rank_in_length() -> None:
-    files = [File(f"{n}.py", n, [], n > 17, n <= 9) for n in reversed(range(21))]
-    assert Census(files, 0).median_ordinary().lines == 5
-    assert Census(files, 0).median_reported().lines == 19
-    assert [file.lines for file in spread_by_size(files, 4)] == [3, 8, 13, 18]
-
-
-def test_a_disagreement_names_the_findings(capsys: pytest.CaptureFixture[str]) -> None:
-    assert compare("cached", ["a", "b"], ["a", "b"]).is_identical
-    assert not compare("cached", ["a", "b"], ["a", "c"]).is_identical
-    assert capsys.readouterr().err.splitlines() == ["cached: lacks b", "cached: adds c"]
-
-
 @needs_linux
 def test_commands_take_turns_after_a_warm_up(tmp_path: Path) -> None:
     a, b, c = (python(name, f"open('log', 'a').write('{name}')", tmp_path) for name in "abc")
     timings = time_side_by_side([a, b._replace(is_slow=True), c], repeats=2)
     assert (tmp_path / "log").read_text() == "acacacb"
-    assert [len(timing.seconds) for timing in timings.values()] == [2, 1, 2]
+    assert [len(timing.seconds) for timing in timings] == [2, 1, 2]
 
 
 @needs_linux
 def test_peak_memory_includes_a_worker_that_nobody_waits_for(tmp_path: Path) -> None:
     forks = python("forks", "import os; os.fork() or b'x' * 100_000_000", tmp_path)
-    timings = time_side_by_side([forks, python("idle", "pass", tmp_path)], repeats=1)
-    assert timings["idle"].peak_megabytes < 100 < timings["forks"].peak_megabytes
+    large, idle = time_side_by_side([forks, python("idle", "pass", tmp_path)], repeats=1)
+    assert idle.peak_megabytes < 100 < large.peak_megabytes
 
 
 @needs_linux
