@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable
 
 from iterlint.config import ConfigFinder
+from iterlint.engine.pool import without_collector
 from iterlint.errors import InternalError, UsageError
 from iterlint.finding import Finding
 from iterlint.linter import Linter
@@ -17,6 +18,7 @@ __all__ = ["Finding", "InternalError", "UsageError", "check_paths", "check_sourc
 StrPath = str | os.PathLike[str]
 
 
+@without_collector()
 def check_paths(
     paths: StrPath | Iterable[StrPath] = ".",
     *,
@@ -41,6 +43,7 @@ def check_paths(
     return linter.check(found, {}).findings
 
 
+@without_collector()
 def check_source(
     source: str | bytes,
     filename: StrPath = "source.py",

@@ -9,10 +9,12 @@ from io import BytesIO
 from typing import NamedTuple
 
 from iterlint.finding import Edit, Finding
+from iterlint.ir.parse import compiles
 from iterlint.linter import Contents, Linter, Outcome, unanalysed
 from iterlint.report.identity import Identity
 from iterlint.rewriting import Change, content_of, with_edits
 from iterlint.source.discovery import Discovered
+from iterlint.source.read import read_source
 
 _MOST_FIXES_PER_FINDING = 4
 
@@ -40,7 +42,7 @@ def fix(linter: Linter, found: Discovered, contents: Contents) -> Fixed:
             trial[path] = Change(before, with_edits(path, outcome.sources[path], edits, now))
         linter.start_over()
         after = linter.check(found, {**contents, **{p: c.after for p, c in trial.items()}})
-        if failed := [f for p in chosen for f in _not_mended(chosen[p], outcome, after)]:
+        if failed := [f for p in chosen for f in _not_mended(chosen[p], trial[p], outcome, after)]:
             refused.update(map(_key, failed))
         else:
             changes, outcome = trial, after
@@ -81,9 +83,13 @@ def _touch(edit: Edit, other: Edit) -> bool:
     return edit.location <= other.end_location and other.location <= edit.end_location
 
 
-def _not_mended(findings: list[Finding], before: Outcome, after: Outcome) -> Iterable[Finding]:
-    old, new = (outcome.by_file.get(findings[0].filename, []) for outcome in (before, after))
-    if len(unanalysed(new)) > len(unanalysed(old)):
+def _not_mended(
+    findings: list[Finding], change: Change, before: Outcome, after: Outcome
+) -> Iterable[Finding]:
+    path = findings[0].filename
+    old, new = (outcome.by_file.get(path, []) for outcome in (before, after))
+    was_sound, is_sound = (compiles(read_source(path, content).text) for content in change)
+    if len(unanalysed(new)) > len(unanalysed(old)) or was_sound > is_sound:
         return findings
     fewer = Counter((f.function, f.code) for f in old) - Counter((f.function, f.code) for f in new)
     return [finding for finding in findings if not fewer[finding.function, finding.code]]

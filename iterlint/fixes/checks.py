@@ -100,10 +100,7 @@ class Subject:
     def _respelled(self, node: cst.CSTNode) -> str:
         if not isinstance(node, cst.Tuple | cst.List):
             return self._renamed.get((node, 0)) or spelled(node)
-        parts = [
-            "*" * isinstance(e, cst.StarredElement) + self._respelled(e.value)
-            for e in node.elements
-        ]
+        parts = [_star(element) + self._respelled(element.value) for element in node.elements]
         text = ", ".join(parts) + "," * (len(parts) == 1)
         return text if node is self._target else f"({text})"
 
@@ -126,8 +123,8 @@ class Subject:
         if not isinstance(node, cst.Tuple | cst.List):
             return self._variable(node, is_slot and not path) + "".join(map(self._step, path))
         if not path:
-            parts = [self._reach(element.value, (), True) for element in node.elements]
-            return f"({', '.join(parts)})"
+            parts = [_star(e) + self._reach(e.value, (), True) for e in node.elements]
+            return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
         index, elements = path[0], node.elements
         stars = [at for at, e in enumerate(elements) if isinstance(e, cst.StarredElement)]
         if not isinstance(index, int) or (index >= len(elements) and not stars):
@@ -183,6 +180,10 @@ class Subject:
         if isinstance(key, int):
             return f"[{key}]"
         return f"[{quote}{key}{quote}]" if self._by_key else f".{key}"
+
+
+def _star(element: cst.BaseElement) -> str:
+    return "*" if isinstance(element, cst.StarredElement) else ""
 
 
 def free_names(node: cst.CSTNode) -> list[str]:

@@ -23,6 +23,7 @@ from iterlint.source.outline import Piece
 
 #: Lines are wrapped at the first, or further out if the code around them is, up to the second.
 _WIDTHS = (88, 120)
+_COMMENT = re.compile("#.*")
 
 
 class Unsafe(Exception):
@@ -118,7 +119,15 @@ class Draft:
         self._steps.append(step)
 
     def replace(self, node: cst.CSTNode, text: str) -> None:
-        self._edits.append((*self.syntax.offsets(node), text))
+        start, end = self.syntax.offsets(node)
+        marks = _COMMENT.finditer(self._text, start, end)
+        if any(self._mask[mark.start()] == " " and mark[0] not in text for mark in marks):
+            raise Unsafe
+        self._edits.append((start, end, f"{self._gap(start - 1)}{text}{self._gap(end)}"))
+
+    def _gap(self, offset: int) -> str:
+        """In `return[x]`, a name in place of the list must not run into the keyword."""
+        return " " * (offset >= 0 and self._text[offset : offset + 1].isalnum())
 
     def enclose(self, node: cst.CSTNode, before: str, after: str = "") -> None:
         start, end = self.syntax.offsets(node)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from iterlint.contracts.vocabulary import words
 from iterlint.fixes.draft import Draft, Unsafe
 from iterlint.ir import nodes as ir
 from iterlint.ir.walk import statements_in, targets_of
@@ -72,14 +73,15 @@ def logger(draft: Draft) -> Logger:
         call.func.base
         for call in draft.body.calls
         if isinstance(call.func, ir.Attr) and call.func.name in _LEVELS
-        if "log" in ir.dotted_name(call.func.base).rpartition(".")[2].lower()
+        if _names_logger(ir.last_name(call.func.base)) and ir.dotted_name(call.func.base)
     ]
     for expr in used:
         root = ir.last_name(ir.root_of(expr))
-        if root in draft.body.parameter_names or _is_global(draft, root):
+        is_given = any(p.name == root and not p.default for p in draft.scope.parameters)
+        if is_given or _is_global(draft, root):
             return Logger(ir.dotted_name(expr), _is_standard(draft, names.referents(expr)))
     for name in dict.fromkeys(_LOGGER.findall(draft.file.outline.mask)):
-        if _is_global(draft, name):
+        if _names_logger(name) and _is_global(draft, name):
             return Logger(name, _is_standard(draft, names.bound_to(Variable(module, name))))
     if not _binders(draft, "logging"):
         _add_import(draft, "import logging", "logging")
@@ -90,11 +92,16 @@ def logger(draft: Draft) -> Logger:
     name = next(
         n for n in ("logger", "log", "_logger", "") if not n or not draft.is_in_use(n, True)
     )
-    if not name or is_notebook(draft.file.path):
+    has_star = re.search(r"import\s*\*", draft.file.outline.mask)  # It may bring any name.
+    if not name or has_star or is_notebook(draft.file.path):
         return Logger("logging.getLogger(__name__)", True)
     _add_to_head(draft, f"\n{name} = logging.getLogger(__name__)")
     draft.say(f"make a `{name}`")
     return Logger(name, True)
+
+
+def _names_logger(name: str) -> bool:
+    return not {"log", "logger", "logging"}.isdisjoint(words(name))
 
 
 def _give_up(draft: Draft) -> None:
@@ -140,7 +147,7 @@ def _is_sure(draft: Draft, name: str) -> bool:
         return False
     tried = [s.body if isinstance(s, ir.Try) else [s] for s in _block_of(draft, variable)]
     binders = [s for block in tried for s in block if _binds(s, name)]
-    if not binders or variable.scope is not draft.scope:
+    if not binders or (variable.scope is not draft.scope and isinstance(binders[0], ir.Define)):
         return bool(binders)
     start = draft.file.outline.span(*draft.syntax.offsets(draft.node)).location
     return targets_of(binders[0])[0].span.location < start

@@ -5,18 +5,20 @@ from __future__ import annotations
 import libcst as cst
 
 from iterlint.analysis.unasked import join_of
+from iterlint.contracts.roles import Role
 from iterlint.fixes import statements
 from iterlint.fixes.checks import Subject
 from iterlint.fixes.code import in_words, spelled
 from iterlint.fixes.draft import Draft, Unsafe
 from iterlint.fixes.slots import Handling, Request, Slot
+from iterlint.ir import nodes as ir
 
 
 def after_jobs(draft: Draft, request: Request) -> Slot:
     """To ask a future at once would run the jobs one by one."""
     jobs = request.verdict.stream.jobs
     join = jobs and join_of(draft.analysis, jobs)
-    if not join:
+    if not join or any(_may_cancel(draft, call) for call in draft.body.calls):
         raise Unsafe
     first, last, is_before = _stretch(draft, draft.node_of(join))
     futures, is_new = _collection(draft, first)
@@ -30,6 +32,12 @@ def after_jobs(draft: Draft, request: Request) -> Slot:
         draft.say(f"once all are started, run `{in_words(code)}`")
 
     return Slot(Subject(draft, cst.Name(name)), write, last)
+
+
+def _may_cancel(draft: Draft, call: ir.Call) -> bool:
+    """A cancelled future raises when it is asked."""
+    role = draft.analysis.catalogue.method_roles.get(ir.last_name(call.func))
+    return role is Role.CANCEL or (role is Role.JOIN and any(a.keyword for a in call.arguments))
 
 
 def _stretch(draft: Draft, join: cst.CSTNode) -> tuple[cst.CSTNode, cst.CSTNode, bool]:
@@ -50,7 +58,9 @@ def _stretch(draft: Draft, join: cst.CSTNode) -> tuple[cst.CSTNode, cst.CSTNode,
     is_before = is_managed and last is not first and statements.ends_in_jump(block)
     body: list[cst.CSTNode] = list(block.body)
     between = body[body.index(first) : body.index(last) + (not is_before)]
-    if not between or any(statements.contains(statement, cst.Return) for statement in between):
+    if not between or any(
+        statements.contains(statement, cst.Return, cst.Del) for statement in between
+    ):
         raise Unsafe
     if any(map(statements.is_endless, around[: around.index(block)])):
         raise Unsafe  # The list would grow for ever.
@@ -61,10 +71,10 @@ def _collection(draft: Draft, first: cst.CSTNode) -> tuple[str, bool]:
     """The name of what holds the futures, and whether it has to be made."""
     value, is_many = draft.node, False
     parent = draft.parent(value)
-    if isinstance(parent, cst.ListComp | cst.SetComp | cst.DictComp | cst.Element):
+    if isinstance(parent, cst.ListComp | cst.SetComp | cst.DictComp):
         if getattr(parent, "value", None) is value and isinstance(parent, cst.DictComp):
             raise Unsafe
-        value, is_many = draft.parent(parent) if isinstance(parent, cst.Element) else parent, True
+        value, is_many = parent, True
         parent = draft.parent(value)
     statement = draft.statement_of(value)
     assigned = parent.targets[0].target if isinstance(parent, cst.Assign) else None

@@ -73,10 +73,16 @@ def _caught_name(draft: Draft, emitter: ir.Yield) -> str:
     for part in emitter.walk():
         if isinstance(part, ir.Attr) and ir.dotted_name(part.base) == caught:
             return ""  # Another exception may lack that attribute.
+        if isinstance(part, ir.Const) and _is_prose(part.value):
+            return ""  # It words what went wrong there.
         if isinstance(part, ir.Call) and names.role_of(part.func) is Role.TRACEBACK:
             return ""
     is_usable = caught in emitter.names and not local
     return caught if is_usable and isinstance(draft.node_of(emitter), cst.Yield) else ""
+
+
+def _is_prose(value: object) -> bool:
+    return isinstance(value, str) and sum(word.isalpha() for word in value.split()) > 1
 
 
 def _is_exception(shape: Shape) -> bool:

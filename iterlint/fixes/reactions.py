@@ -41,10 +41,12 @@ def ranked(draft: Draft, request: Request, slot: Slot) -> tuple[list[Reaction], 
     handler = trap and trap.handler
     passes_on = passing.has_own_errors(draft)
     best = _by_stream(request)
-    if passes_on and not (handler and statements.contains(handler, cst.Yield)):
-        best = ["yield"]
-    elif _is_clean_up(draft, slot):  # An exception there would hide the one that is under way.
+    if _is_clean_up(draft, slot):  # An exception there would hide the one that is under way.
         best = ["log"]
+    elif passes_on and not (handler and statements.contains(handler, cst.Yield)):
+        best = ["yield"]
+    elif slot.must_skip and slot.keeps_step and best == ["log"]:
+        best = ["raise"]
     elif trap and not (handler and statements.contains(handler, cst.Raise, cst.Return, cst.Yield)):
         if slot.loop and slot.loop in draft.around(trap.statement):
             best = ["log"] if best == ["log"] else ["defer", "log"]
@@ -72,7 +74,7 @@ def _by_stream(request: Request) -> list[Reaction]:
 def _trap(draft: Draft, slot: Slot) -> Trap | None:
     around = [slot.spot, *draft.around(slot.spot)]
     for inner, outer in pairwise(around):
-        if isinstance(outer, cst.Try) and inner is outer.body:
+        if isinstance(outer, cst.Try | cst.TryStar) and inner is outer.body:
             for handler in outer.handlers:
                 if not handler.type or not _CATCH_ALL.isdisjoint(free_names(handler.type)):
                     return Trap(outer, handler.body)
@@ -122,6 +124,8 @@ class Writer:
         return Handling(self._subject.statement(self._check.statement))
 
     def _logging(self) -> Handling:
+        if self._slot.must_skip and self._slot.keeps_step:
+            raise Unsafe
         skip = ["continue"] * self._slot.must_skip
         if not self._check.error:
             return Handling(self._attempt("", lambda: [self._log_line(), *skip]))
@@ -180,6 +184,7 @@ class Writer:
 
     def _passing(self) -> Handling:
         draft, form, error = self._draft, self._request.form, self._check.error
+        statements.require_free_to_leave(draft, self._slot.spot)
         goes_on = form.after_error in ("continues", "mixed") or self._request.form.reaction == "log"
         leave = ["continue"] * self._slot.must_skip if goes_on else ["return"]
         if passing.takes_as_it_is(draft, form):

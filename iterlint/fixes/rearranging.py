@@ -9,7 +9,7 @@ import libcst as cst
 from iterlint.analysis.summaries import Summaries
 from iterlint.analysis.verdicts import Verdict
 from iterlint.fixes import imports, statements
-from iterlint.fixes.checks import free_names
+from iterlint.fixes.checks import free_names, parse_check
 from iterlint.fixes.code import spelled
 from iterlint.fixes.draft import Advice, Draft, Unsafe
 from iterlint.ir import nodes as ir
@@ -29,6 +29,12 @@ def move_check(analysis: Summaries, verdict: Verdict) -> Advice:
         draft.parent(draft.node),
     )
     if not isinstance(loop, cst.For) or not isinstance(check, cst.If) or check.orelse:
+        raise Unsafe
+    # It must hold for no ordinary item, or those would skip what is above it now.
+    own = parse_check(verdict.form.check).test
+    if statements.contains(check.test, cst.Or) or _is_negated(check.test) != bool(
+        own and _is_negated(own)
+    ):
         raise Unsafe
     body: list[cst.CSTNode] = list(loop.body.body)
     above = body[: body.index(check)] if check in body else []
@@ -57,7 +63,8 @@ def leave_after(analysis: Summaries, emitter: ir.Expr) -> Advice:
         loop = next(iter(statements.loops_around(draft, statement)), None)
         # In a `while`, `continue` could skip the step that ends the loop.
         is_last = getattr(draft.parent(statement), "body", [None])[-1] is statement
-        if is_last and not isinstance(loop, cst.While):
+        statements.require_free_to_leave(draft, statement)
+        if is_last and not isinstance(loop, cst.While) and _is_needed_at_once(draft, statement):
             jump = "continue" if loop else "return"
             draft.insert_after(statement, [jump])
             draft.say(f"follow the `yield` with `{jump}`")
@@ -87,6 +94,33 @@ def limit_run(analysis: Summaries, verdict: Verdict) -> Advice:
         advice = draft.advice("limit", "bound the run")
         return advice._replace(help=f"{advice.help}; or {other_way}")
     return Advice(f"bound the run: pass `{argument}`; or {other_way}")
+
+
+def _is_negated(test: cst.BaseExpression) -> bool:
+    if isinstance(test, cst.Comparison):
+        operator, other = test.comparisons[0].operator, test.comparisons[0].comparator
+        return isinstance(operator, cst.NotEqual | cst.NotIn | cst.IsNot) != (
+            spelled(other) == "None"
+        )
+    return isinstance(test, cst.UnaryOperation)
+
+
+def _is_needed_at_once(draft: Draft, statement: cst.CSTNode) -> bool:
+    """Whether the next statement uses what the failed step makes. Another may be a clean-up."""
+    outer = next(
+        n for n in (*draft.around(statement), None) if n is None or isinstance(n, cst.Try | cst.If)
+    )
+    block: list[cst.CSTNode] = list(getattr(draft.parent(outer), "body", ())) if outer else []
+    if not outer or outer not in block[:-1]:
+        return False
+    loops = statements.loops_around(draft, statement)[:1] if isinstance(outer, cst.If) else []
+    targets = [n.target for n in nodes_in(outer) if isinstance(n, cst.AssignTarget | cst.AnnAssign)]
+    made = {
+        n
+        for node in (*targets, *[getattr(s, "target", s) for s in loops])
+        for n in free_names(node)
+    }
+    return not made.isdisjoint(free_names(block[block.index(outer) + 1]))
 
 
 def _bindings(draft: Draft, name: str) -> list[ir.Name]:

@@ -45,6 +45,8 @@ class Slot:
     is_repeated: bool = True
     #: Whether code follows the check that a failed item must not reach.
     must_skip: bool = False
+    #: Whether a list is made with an element for each item, which a skip would put out of step.
+    keeps_step: bool = False
 
 
 class Request(NamedTuple):
@@ -95,11 +97,20 @@ def in_loop(draft: Draft, request: Request) -> Slot:
         _write_after(draft, loop, handling)
 
     must_skip = _must_skip(request, consumer, loop.body.body, loop.target)
-    return Slot(subject, write, loop.body, loop, must_skip=must_skip)
+    return Slot(
+        subject,
+        write,
+        loop.body,
+        loop,
+        must_skip=must_skip,
+        keeps_step=_fills_zipped_list(draft, loop),
+    )
 
 
 def after_decoding(draft: Draft, request: Request) -> Slot:
     target, statement, pending = _kept(draft, draft.node, ("frame", "event"))
+    if isinstance(statement, cst.If):  # The test may be what keeps other values out.
+        raise Unsafe
     subject = Subject(draft, target, (), ("frame",))
     loops = statements.loops_around(draft, statement)
     site = request.verdict.consumer.site
@@ -310,6 +321,17 @@ def _finished(draft: Draft, call: ir.Expr, must_be_run: bool) -> cst.CSTNode:
 def _inside(route: Route | None) -> Route | None:
     """From an item of a stream."""
     return route._replace(path=route.path[1:]) if route and route.path[:1] == (ELEMENTS,) else None
+
+
+def _fills_zipped_list(draft: Draft, loop: cst.For) -> bool:
+    role_of = draft.analysis.names.role_of
+    zips = [call for call in draft.body.calls if ir.last_name(call.func) == "zip"]
+    zipped = {name for call in zips if role_of(call.func) is Role.ZIP for name in call.names}
+    lines = [line for line in loop.body.body if not isinstance(line, cst.BaseCompoundStatement)]
+    calls = [
+        node for line in lines if zipped for node in nodes_in(line) if isinstance(node, cst.Call)
+    ]
+    return any(spelled(call.func) == f"{name}.append" for call in calls for name in zipped)
 
 
 def _must_skip(

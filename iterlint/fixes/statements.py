@@ -8,6 +8,7 @@ from itertools import pairwise
 import libcst as cst
 
 from iterlint.analysis.verdicts import Verdict
+from iterlint.fixes.checks import free_names
 from iterlint.fixes.code import spelled
 from iterlint.fixes.draft import Draft, Unsafe
 from iterlint.ir import nodes as ir
@@ -16,7 +17,12 @@ from iterlint.ir.syntax import children_of, nodes_in
 _JUMPS = (cst.Continue, cst.Break, cst.Return, cst.Raise)
 _EFFECTS = (cst.Call, cst.Await, cst.Yield, cst.NamedExpr)
 #: What is inside these may run later, often, or not at all.
-_CONDITIONAL = (cst.Lambda, cst.IfExp, cst.BaseComp, cst.FormattedString, cst.While, cst.Assert)
+_CONDITIONAL = (
+    *(cst.Lambda, cst.IfExp, cst.BaseComp, cst.FormattedString),
+    *(cst.While, cst.Assert, cst.With, cst.MatchCase),
+)
+#: What tells nothing of what is in a dict.
+_SORTS = {"isinstance", "dict", "list", "str", "None"}
 
 
 def contains(node: cst.CSTNode, *kinds: type[cst.CSTNode]) -> bool:
@@ -31,11 +37,19 @@ def ends_in_jump(suite: cst.BaseSuite) -> bool:
 def can_leave(draft: Draft, loop: cst.CSTNode) -> bool:
     """Whether its body has a `return`, or a `break` that is not an inner loop's."""
     breaks = [node for node in nodes_in(loop) if isinstance(node, cst.Break)]
-    return contains(loop, cst.Return) or any(loops_around(draft, b)[0] is loop for b in breaks)
+    return contains(loop, cst.Return) or any(loops_around(draft, b)[:1] == [loop] for b in breaks)
 
 
 def loops_around(draft: Draft, node: cst.CSTNode) -> list[cst.For | cst.While]:
-    return [outer for outer in draft.around(node) if isinstance(outer, cst.For | cst.While)]
+    """Those in whose bodies it is. An `else` clause is not in its loop."""
+    steps = pairwise([node, *draft.around(node)])
+    return [o for inner, o in steps if isinstance(o, cst.For | cst.While) and inner is o.body]
+
+
+def require_free_to_leave(draft: Draft, node: cst.CSTNode) -> None:
+    """A jump out of `except*` does not compile, and one out of `finally` drops an exception."""
+    if any(isinstance(o, cst.ExceptStarHandler | cst.Finally) for o in draft.around(node)):
+        raise Unsafe
 
 
 def enclose_in_call(draft: Draft, node: cst.CSTNode, function: str) -> None:
@@ -56,12 +70,16 @@ def leading_guards(block: Sequence[cst.CSTNode], names: Collection[str], kind: s
 
     The error item itself gets past each of them.
     """
-    tests = {f"{name} is None" for name in names if kind != "missing"}
-    tests |= {f"not {name}" for name in names if kind in ("mapping", "tuple")}
-    tests |= {f"not isinstance({name}, dict)" for name in names if kind == "mapping"}
-    for count, statement in enumerate(block):
-        is_guard = isinstance(statement, cst.If) and spelled(statement.test) in tests
-        if not (is_guard and isinstance(statement, cst.If) and ends_in_jump(statement.body)):
+
+    def is_passed(test: cst.BaseExpression) -> bool:
+        if kind == "mapping":
+            looks_in = contains(test, cst.Attribute, cst.Subscript, cst.In, cst.NotIn)
+            return not looks_in and set() < set(free_names(test)) - _SORTS <= set(names)
+        tests = [f"{name} is None" for name in names if kind != "missing"]
+        return spelled(test) in [*tests, *[f"not {name}" for name in names if kind == "tuple"]]
+
+    for count, guard in enumerate(block):
+        if not (isinstance(guard, cst.If) and ends_in_jump(guard.body) and is_passed(guard.test)):
             return count
     return len(block)
 
@@ -99,6 +117,12 @@ def require_first(draft: Draft, node: cst.CSTNode, statement: cst.CSTNode) -> No
             c for c in children_of(outer) if c is not inner and draft.syntax.offsets(c)[0] < start
         ]
         if any(contains(child, *_EFFECTS) for child in earlier):
+            raise Unsafe
+        # What is read before it may be what it changes. Targets and callees come later, or stay.
+        callee = outer.func if isinstance(outer, cst.Call) else None
+        is_stored = isinstance(outer, cst.Assign | cst.AnnAssign | cst.For)
+        read = [child for child in earlier if child is not callee and not is_stored]
+        if any(contains(child, cst.Attribute, cst.Subscript) for child in read):
             raise Unsafe
     is_elif = getattr(draft.parent(statement), "orelse", None) is statement
     if is_elif or isinstance(statement, cst.Try | cst.FunctionDef | cst.ClassDef):

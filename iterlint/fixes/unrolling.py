@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from iterlint.contracts.shapes import ELEMENTS
-from iterlint.fixes import statements
+from iterlint.fixes import imports, statements
 from iterlint.fixes.checks import Subject, free_names
 from iterlint.fixes.code import Block, Code, in_words, spelled
 from iterlint.fixes.draft import Draft, Unsafe
@@ -15,7 +15,6 @@ from iterlint.fixes.slots import Handling, Request, Slot
 
 #: These take every item of a generator expression, and do the same with a list.
 _EXHAUSTING = ("list", "tuple", "set", "frozenset", "dict", "sorted", "sum", "min", "max")
-_EXHAUSTING_METHODS = ("join", "extend")
 
 
 def in_unrolled_loop(draft: Draft, request: Request) -> Slot:
@@ -55,7 +54,9 @@ def in_unrolled_loop(draft: Draft, request: Request) -> Slot:
             draft.say(f"follow it with `{in_words(handling.after)}`")
 
     sorts_items = bool(clause.ifs) or statements.contains(comprehension, cst.IfExp)
-    return Slot(subject, write, statement, must_skip=bool(request.verdict.crash) or not sorts_items)
+    must_skip = bool(request.verdict.crash) or not sorts_items
+    keeps_step = isinstance(comprehension, cst.ListComp) and not clause.ifs
+    return Slot(subject, write, statement, must_skip=must_skip, keeps_step=keeps_step)
 
 
 def _clauses(comprehension: cst.BaseComp) -> Iterator[cst.CompFor]:
@@ -72,14 +73,15 @@ def _require_safe(draft: Draft, comprehension: cst.BaseComp, statement: cst.CSTN
     if isinstance(comprehension, cst.GeneratorExp):
         call = next(iter(draft.around(comprehension)[1:2]), None)
         func = call.func if isinstance(call, cst.Call) else None
-        is_method = isinstance(func, cst.Attribute) and func.attr.value in _EXHAUSTING_METHODS
+        is_method = isinstance(func, cst.Attribute) and func.attr.value == "join"
         if not (is_method or (isinstance(func, cst.Name) and func.value in _EXHAUSTING)):
             raise Unsafe
     # Its variables become the function's.
     body = draft.body
-    taken = {*body.bindings, *body.captured, *[n for e in body.expressions for n in e.names]}
+    taken = {*body.captured, *[name for expr in body.expressions for name in expr.names]}
+    taken |= body.bindings.keys() - {"_"}
     variables = {name for clause in _clauses(comprehension) for name in free_names(clause.target)}
-    if draft.scope.is_namespace or not taken.isdisjoint(variables - {"_"}):
+    if draft.scope.is_namespace or not taken.isdisjoint(variables):
         raise Unsafe
 
 
@@ -98,10 +100,17 @@ def _assigned_name(draft: Draft, comprehension: cst.BaseComp) -> str:
 def _collecting(draft: Draft, comprehension: cst.BaseComp, name: str) -> tuple[str, str]:
     """The empty collection, and the statement that adds to it."""
     if isinstance(comprehension, cst.DictComp):
+        # An assignment works out the value first, and a comprehension the key.
+        if all(
+            statements.contains(n, cst.Call, cst.Await)
+            for n in (comprehension.key, comprehension.value)
+        ):
+            raise Unsafe
         key, value = (statements.copied(draft, n) for n in (comprehension.key, comprehension.value))
         return "{}", f"{name}[{key}] = {value}"
     assert isinstance(comprehension, cst.BaseSimpleComp)
     element = statements.copied(draft, comprehension.elt)
     if isinstance(comprehension, cst.SetComp):
+        imports.import_like(draft, "set", ())
         return "set()", f"{name}.add({element})"
     return "[]", f"{name}.append({element})"

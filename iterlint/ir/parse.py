@@ -155,6 +155,11 @@ def _syntax(unit: ParsedPiece) -> Syntax:
     return Syntax(unit.piece, module, lowering.originals, *_standalone(unit.piece), _host_spans)
 
 
+def compiles(text: str) -> bool:
+    """On this Python. It also finds what no parser does, such as a `continue` outside a loop."""
+    return _compiled(text, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT) is not None
+
+
 def is_python(text: str) -> bool:
     """Whether a whole file can be parsed. LibCST is asked too, since it knows newer Pythons."""
     if is_valid_on_host(text):
@@ -253,9 +258,14 @@ def _host_spans(code: str) -> Iterator[tuple[int, int]]:
 
 
 def _host_tree(code: str) -> ast.Module | None:
+    tree = _compiled(code, ast.PyCF_ONLY_AST)
+    return tree if isinstance(tree, ast.Module) else None
+
+
+def _compiled(code: str, flags: int) -> object:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return ast.parse(code)
+            return compile(code, "<source>", "exec", flags, dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None

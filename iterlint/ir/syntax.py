@@ -70,8 +70,9 @@ class Syntax:
 
     def offsets(self, node: cst.CSTNode) -> Offsets:
         """In the file, with an expression's own parentheses and a definition's decorators."""
-        first = next(iter(getattr(node, "lpar", ()) or getattr(node, "decorators", ())), node)
-        last = next(reversed(getattr(node, "rpar", ())), node)
+        first, last = next(iter(getattr(node, "decorators", ())), node), node
+        if isinstance(node, cst.BaseExpression) and node.lpar:
+            first, last = node.lpar[0], node.rpar[-1]
         return self._origin + self._in_tree(first)[0], self._origin + self._in_tree(last)[1]
 
     def ancestors(self, node: cst.CSTNode) -> list[cst.CSTNode]:
