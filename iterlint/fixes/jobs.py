@@ -62,8 +62,8 @@ def _stretch(draft: Draft, join: cst.CSTNode) -> tuple[cst.CSTNode, cst.CSTNode,
         statements.contains(statement, cst.Return, cst.Del) for statement in between
     ):
         raise Unsafe
-    if any(map(statements.is_endless, around[: around.index(block)])):
-        raise Unsafe  # The list would grow for ever.
+    if any(isinstance(node, cst.While) for node in around[: around.index(block)]):
+        raise Unsafe  # The list might grow for as long as the program runs.
     return first, last, is_before
 
 
