@@ -47,6 +47,8 @@ def ranked(draft: Draft, request: Request, slot: Slot) -> tuple[list[Reaction], 
         best = ["yield"]
     elif slot.must_skip and slot.keeps_step and best == ["log"]:
         best = ["raise"]
+    elif not trap and request.verdict.stream.contract.delivery == "value":
+        best = ["log"] if _is_best_effort(draft, slot) else best
     elif trap and not (handler and statements.contains(handler, cst.Raise, cst.Return, cst.Yield)):
         if slot.loop and slot.loop in draft.around(trap.statement):
             best = ["log"] if best == ["log"] else ["defer", "log"]
@@ -84,6 +86,17 @@ def _trap(draft: Draft, slot: Slot) -> Trap | None:
                 if not _CATCH_ALL.isdisjoint(free_names(call)):
                     return Trap(outer, None)
     return None
+
+
+def _is_best_effort(draft: Draft, slot: Slot) -> bool:
+    """Code that carries on when the whole call fails should not stop when a part of it does."""
+    return any(
+        isinstance(outer, cst.Try)
+        and inner is outer.body
+        and bool(outer.handlers)
+        and not any(statements.contains(h, cst.Raise, cst.Return) for h in outer.handlers)
+        for inner, outer in pairwise([slot.spot, *draft.around(slot.spot)])
+    )
 
 
 def _is_clean_up(draft: Draft, slot: Slot) -> bool:

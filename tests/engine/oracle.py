@@ -57,7 +57,7 @@ class Oracle:
     def check(self):
         outline = Outline("sample.py", self._text)
         assert len(outline.mask) == len(self._text)
-        self._members(File(outline), outline.root, self._tree.body)
+        self._members(File(outline, (), None), outline.root, self._tree.body)
         for source in (self._text, outline.mask):
             self._imports(source)
 

@@ -71,5 +71,5 @@ def test_generated_and_mutated_programs(seed):
             valid += 1
         else:
             with suppress(SourceError):  # Any other exception would be an internal error.
-                File(Outline("sample.py", text)).check_syntax()
+                File(Outline("sample.py", text), (), None).check_syntax()
     assert valid >= 5

@@ -45,7 +45,7 @@ def test_the_summary_counts_those_that_would_have_been_checked(app):
     assert app.iterlint().out.endswith(
         "Found 4 errors. `--fix` can mend 4. Left out 9 test files; `--check-tests` checks them.\n"
     )
-    assert app.iterlint("--check-tests").out.endswith("Found 13 errors.\n")
+    assert app.iterlint("--check-tests").out.endswith("Found 13 errors. `--fix` can mend 13.\n")
     summary = "All checks passed! Left out 1 test file; `--check-tests` checks it.\n"
     assert app.iterlint("--force-exclude", "conftest.py")[:2] == (0, summary)
 
