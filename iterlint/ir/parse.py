@@ -20,7 +20,7 @@ from iterlint.source.mask import error_at, row_starts, with_plain_brackets
 from iterlint.source.outline import Outline, Piece
 
 if TYPE_CHECKING:
-    from libcst import Module
+    from libcst import CSTNode, Module
 
     from iterlint.ir.statements import StatementLowering
     from iterlint.ir.syntax import Syntax
@@ -48,6 +48,7 @@ class ParsedPiece:
         self._known_offsets: dict[int, tuple[int, int]] = {}
         self._broken_body: SourceError | None = None
         header_end = filters.end_of_header(piece) if may_defer else 0
+        header_end = header_end if header_end and _can_stand_apart(piece, header_end) else 0
         self.statements, lowering, _ = self.lower(scope, header_end)
         if header_end and isinstance(definition := self.statements[0], ir.Define):
             function = definition.scope
@@ -208,8 +209,30 @@ def _within_limits(code: str, masked: str, outline: Outline, origin: int) -> str
     return "".join([*kept, code[position:]])
 
 
+def _can_stand_apart(piece: Piece, header_end: int) -> bool:
+    """Whether a header and its body, lowered apart, number their expressions as the whole does.
+
+    Code that LibCST rejects is respelled, which regroups the parts of its strings.
+    """
+    from libcst import ConcatenatedString, FormattedString
+
+    from iterlint.ir.syntax import children_of
+
+    def has_parts(node: CSTNode) -> bool:
+        is_composed = isinstance(node, ConcatenatedString | FormattedString)
+        return is_composed or any(map(has_parts, children_of(node)))
+
+    header = _parse_as_written(code := _standalone(piece, header_end)[0])
+    has_quotes = '"' in code or "'" in code
+    return not isinstance(header, int) and not (has_quotes and has_parts(header))
+
+
+def _parse_as_written(code: str) -> Module | int:
+    return (_parse_short if len(code) <= _LONGEST_SHORT else _parse_long)(code)
+
+
 def _parse(code: str, outline: Outline, origin: int) -> Module:
-    module = (_parse_short if len(code) <= _LONGEST_SHORT else _parse_long)(code)
+    module = _parse_as_written(code)
     if not isinstance(module, int):
         return module
     # LibCST rejects a few valid spellings, and takes the same code in its usual one.

@@ -29,6 +29,8 @@ SAMPLES = {
     "space that LibCST drops": "try: pass\nexcept f(1) : pass\n",
     "decorators": "@a := b\n@\\\n  d(1)\ndef f(): pass\n",
     "rejected by LibCST": "(é): int = f('é', g())\n() if h() else(lambda:())\n",
+    "long function rejected by LibCST": "def f(a='x' 'y' 'z'):\n    (d): int = 1\n"
+    + "    e(g(1), 2)\n" * 40,
     "dots of an import": "from .\timport a\nimport a\t.b\nfrom a\f.b import c\nfrom.import \\\nd\n",
     "comment in an import": "from a import (b as  # (old)\n  c)\n",
     "import after a colon": "if a: import b\ntry: from c import d; import e\nfinally: pass\n",
