@@ -73,14 +73,22 @@ def _by_stream(request: Request) -> list[Reaction]:
     return ["defer", "log"] if outcome == "mixed" else ["raise"]
 
 
+def _guards(draft: Draft, slot: Slot) -> list[cst.CSTNode]:
+    """The `try` and `with` statements whose own body holds the check, from the innermost."""
+    return [
+        outer
+        for inner, outer in pairwise([slot.spot, *draft.around(slot.spot)])
+        if isinstance(outer, cst.Try | cst.TryStar | cst.With) and inner is outer.body
+    ]
+
+
 def _trap(draft: Draft, slot: Slot) -> Trap | None:
-    around = [slot.spot, *draft.around(slot.spot)]
-    for inner, outer in pairwise(around):
-        if isinstance(outer, cst.Try | cst.TryStar) and inner is outer.body:
+    for outer in _guards(draft, slot):
+        if isinstance(outer, cst.Try | cst.TryStar):
             for handler in outer.handlers:
                 if not handler.type or not _CATCH_ALL.isdisjoint(free_names(handler.type)):
                     return Trap(outer, handler.body)
-        elif isinstance(outer, cst.With) and inner is outer.body:
+        elif isinstance(outer, cst.With):
             calls = [item.item for item in outer.items if isinstance(item.item, cst.Call)]
             for call in [call for call in calls if spelled(call.func).endswith("suppress")]:
                 if not _CATCH_ALL.isdisjoint(free_names(call)):
@@ -92,10 +100,9 @@ def _is_best_effort(draft: Draft, slot: Slot) -> bool:
     """Code that carries on when the whole call fails should not stop when a part of it does."""
     return any(
         isinstance(outer, cst.Try)
-        and inner is outer.body
         and bool(outer.handlers)
         and not any(statements.contains(h, cst.Raise, cst.Return) for h in outer.handlers)
-        for inner, outer in pairwise([slot.spot, *draft.around(slot.spot)])
+        for outer in _guards(draft, slot)
     )
 
 
